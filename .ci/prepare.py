@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from rsalab.platforms import WINDOWS, this_platform
-from rsalab.targets.wine_prefix import wine_environment
+from rsalab.targets.wine.prefix import wine_environment
 from rsalab.tools import conda
 from rsalab.tools.cache import digest, made_once
 from rsalab.tools.hyperfine import hyperfine_binary

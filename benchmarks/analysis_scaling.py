@@ -13,9 +13,9 @@ from datetime import UTC, datetime
 
 import numpy as np
 
-from rsalab_reports import statistics
-from rsalab_reports.manifest import Cell, Manifest, TargetRecord
-from rsalab_reports.run import Run, Sample, samples_frame
+from rsalab_analysis import statistics
+from rsalab_analysis.runs.manifest import Cell, Manifest, TargetRecord
+from rsalab_analysis.runs.run import Run, Sample, samples_frame
 
 SIZES = {"usual": (200, 10), "ten times the cells": (2000, 10), "ten times the rounds": (200, 100)}
 TARGETS = ("linux", "windows")

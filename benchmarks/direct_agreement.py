@@ -14,7 +14,7 @@ from pathlib import Path
 from rsalab import load_run
 from rsalab.config.load import load_config
 from rsalab.console import progress_console
-from rsalab.experiment import start_run
+from rsalab.measuring.experiment import start_run
 from rsalab.targets.base import Description, Job, JobResult, Stage, Target
 from rsalab.targets.selection import select_targets
 

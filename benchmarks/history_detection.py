@@ -20,12 +20,12 @@ from pathlib import Path
 import click
 import numpy as np
 
-from rsalab.history import build_site
-from rsalab.run_folder import MANIFEST, REPORT, SAMPLES, load_runs, manifest_bytes
-from rsalab_reports.history.nights import Night, night_of
-from rsalab_reports.history.trends import build_history
-from rsalab_reports.manifest import Cell, Manifest
-from rsalab_reports.run import Run
+from rsalab_analysis.regressions.nights import Night, night_of
+from rsalab_analysis.regressions.trends import build_history
+from rsalab_analysis.runs.folder import MANIFEST, REPORT, SAMPLES, load_runs, manifest_bytes
+from rsalab_analysis.runs.manifest import Cell, Manifest
+from rsalab_analysis.runs.run import Run
+from rsalab_reports.site.publishing import build_site
 
 NIGHTS = 60
 STEP = 1.05  # on time

@@ -23,11 +23,11 @@ from rsalab import load_run
 from rsalab.config.document import Origin
 from rsalab.config.load import check_config
 from rsalab.console import progress_console
-from rsalab.experiment import start_run
-from rsalab.run_folder import default_folder
+from rsalab.measuring.experiment import start_run
 from rsalab.targets.base import Job, JobResult
 from rsalab.targets.local import LocalTarget
 from rsalab.targets.selection import select_targets
+from rsalab_analysis.runs.folder import default_folder
 
 EXTRA_WORK = 0.05
 MOST_FALSE = 1 / 20

@@ -8,8 +8,8 @@ import pytest
 
 import support
 from rsalab.platforms import WINDOWS, this_platform
-from rsalab.targets.wine_keeper import WineKeeper
-from rsalab.targets.wine_prefix import find_wine, wine_command, wine_environment
+from rsalab.targets.wine.keeper import WineKeeper
+from rsalab.targets.wine.prefix import find_wine, wine_command, wine_environment
 from rsalab.tools.build import build_rsabench
 
 

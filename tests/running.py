@@ -8,7 +8,7 @@ import time
 import psutil
 
 from rsalab.config.load import load_config
-from rsalab.experiment import start_run
+from rsalab.measuring.experiment import start_run
 from rsalab.targets.selection import select_targets
 
 SMALL = {

@@ -9,8 +9,8 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pandas as pd
 
-from rsalab_reports.manifest import Cell, Manifest, TargetRecord, VariantRecord
-from rsalab_reports.run import CELL_COLUMNS, Run, Sample, samples_frame
+from rsalab_analysis.runs.manifest import Cell, Manifest, TargetRecord, VariantRecord
+from rsalab_analysis.runs.run import CELL_COLUMNS, Run, Sample, samples_frame
 
 START = datetime(2027, 1, 1, 3, tzinfo=UTC)
 SECONDS_PER_SAMPLE = 0.2

@@ -4,15 +4,15 @@ import json
 import shutil
 import subprocess
 
-from rsalab.hyperfine import read_timing, timing_job
-from rsalab.openssl_speed import read_speed, speed_job
 from rsalab.platforms import WINDOWS
-from rsalab.rsabench import LocalRsabench, Work, key_name
+from rsalab.programs.hyperfine import read_timing, timing_job
+from rsalab.programs.openssl_speed import read_speed, speed_job
+from rsalab.programs.rsabench import LocalRsabench, Work, key_name
 from rsalab.targets.base import Job
 from rsalab.tools.build import build_rsabench
 from rsalab.tools.hyperfine import hyperfine_binary
 from rsalab.tools.openssl import openssl_folder
-from rsalab_reports.manifest import Cell
+from rsalab_analysis.runs.manifest import Cell
 
 # Brackets are wildcards to PowerShell, and the last letter is in no Western code page.
 FOLDER_NAME = "rsalab test [José] Ж"

@@ -16,7 +16,7 @@ import sys
 import threading
 from pathlib import Path
 
-from rsalab.targets.wine_prefix import require_wine, wine_environment
+from rsalab.targets.wine.prefix import require_wine, wine_environment
 
 _VERSION = "7.5.4"
 

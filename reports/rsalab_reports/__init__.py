@@ -1,1 +1,1 @@
-"""Statistics and reports, from a manifest and a frame of samples. Starts no process."""
+"""Pages, charts, exports and the site of a history. Starts no process."""

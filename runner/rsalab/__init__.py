@@ -19,7 +19,7 @@ def load_run(path: str | PathLike[str]) -> "Results":
     Raises `rsalab.errors.InputError` if it is not one, is damaged, or has a newer format.
     """
     # Imported here, or every command would wait for pandas.
-    from rsalab import run_folder
     from rsalab.results import Results
+    from rsalab_analysis.runs import folder as run_folder
 
     return Results(run_folder.load_run(Path(path)))

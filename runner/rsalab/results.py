@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from rsalab_analysis.runs.run import Run
 from rsalab_reports.export import export_frame
-from rsalab_reports.run import Run
 
 
 class Results:

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import support
-from rsalab_reports.claims import CLAIMS, STUDIES, published_figures
+from rsalab_analysis.claims import CLAIMS, STUDIES, published_figures
 
 BY_ID = {(claim.study, claim.id): claim for claim in CLAIMS}
 

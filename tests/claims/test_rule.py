@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from rsalab_reports.claims import CLAIMS, RULE, VERDICTS, judge
+from rsalab_analysis.claims import CLAIMS, RULE, VERDICTS, judge
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@
 import pytest
 
 from rsalab.config.load import load_config
-from rsalab_reports.claims import CLAIMS, STUDIES, claims_table
-from rsalab_reports.manifest import Exclusion
-from rsalab_reports.statistics import paired_ratio
+from rsalab_analysis.claims import CLAIMS, STUDIES, claims_table
+from rsalab_analysis.runs.manifest import Exclusion
+from rsalab_analysis.statistics import paired_ratio
 from synthetic import make_cells, make_run, make_target
 
 SIGN = make_cells(bits=[512])  # where Linux is said to be 1.187 times as fast

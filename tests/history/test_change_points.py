@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import noises
-from rsalab_reports.history.change_points import find_steps
-from rsalab_reports.history.nights import night_of
-from rsalab_reports.history.summary import headline
-from rsalab_reports.history.trends import build_history
+from rsalab_analysis.regressions.change_points import find_steps
+from rsalab_analysis.regressions.nights import night_of
+from rsalab_analysis.regressions.trends import build_history
+from rsalab_reports.site.summary import headline
 from support import ROOT
 from synthetic import make_target
 from synthetic_history import CELLS, SIGN, make_night

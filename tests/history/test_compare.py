@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 import noises
 from rsalab.cli import main
-from rsalab_reports.history.compare import compare_runs
+from rsalab_analysis.regressions.compare import compare_runs
 from synthetic import make_cells, make_run, make_target, save_run
 from synthetic_history import CELLS, SIGN, make_night
 

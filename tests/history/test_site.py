@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from rsalab.errors import InputError
-from rsalab.history import build_site
+from rsalab_reports.site.publishing import build_site
 from support import require_tool, rsalab
 from synthetic import make_target, save_run, with_samples
 from synthetic_history import CELLS, SIGN, make_night

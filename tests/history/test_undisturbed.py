@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from rsalab_reports.history.nights import night_of
+from rsalab_analysis.regressions.nights import night_of
 from synthetic import make_cells, make_run
 
 CELLS = make_cells(engines=["mont", "openssl"])

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from rsalab.importing.importer import read_targets
-from rsalab.importing.request import Request
+from rsalab_analysis.importing.importer import read_targets
+from rsalab_analysis.importing.request import Request
 
 
 @pytest.fixture

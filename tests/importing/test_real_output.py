@@ -10,10 +10,10 @@ import pytest
 
 import support
 from rsalab.platforms import LINUX, WINDOWS
-from rsalab.run_folder import load_run
 from rsalab.tools.hyperfine import hyperfine_binary
 from rsalab.tools.openssl import openssl_folder
-from rsalab_reports.statistics import comparisons_table, throughput_table
+from rsalab_analysis.runs.folder import load_run
+from rsalab_analysis.statistics import comparisons_table, throughput_table
 
 SAMPLES = Path(__file__).with_name("samples")
 

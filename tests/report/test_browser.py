@@ -9,8 +9,8 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
+from rsalab_analysis.runs.manifest import Exclusion
 from rsalab_reports.export import export_table
-from rsalab_reports.manifest import Exclusion
 from rsalab_reports.page import Panel, render_report
 from synthetic import make_cells, make_run, make_target
 

@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from rsalab.cli import main
-from rsalab.commands.export import FORMAT_OF_SUFFIX, TABLES
+from rsalab.cli.export import FORMAT_OF_SUFFIX, TABLES
 from rsalab_reports.export import COLUMNS, FORMATS
 from support import rsalab
 from synthetic import make_run, save_run, with_samples

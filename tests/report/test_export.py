@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
+from rsalab_analysis.runs.manifest import Exclusion
 from rsalab_reports.export import COLUMNS, FORMATS, export_table, frame_text
-from rsalab_reports.manifest import Exclusion
 from support import ROOT, require_tool
 from synthetic import make_cells, make_run, make_target
 

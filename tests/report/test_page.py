@@ -6,10 +6,10 @@ import re
 import altair
 import pytest
 
+from rsalab_analysis.claims import RULE, STUDIES
+from rsalab_analysis.runs.manifest import Exclusion
 from rsalab_reports.charts import drawing
 from rsalab_reports.charts.frontier import Costs, frontier
-from rsalab_reports.claims import RULE, STUDIES
-from rsalab_reports.manifest import Exclusion
 from rsalab_reports.page import render_report
 from synthetic import make_cells, make_run, make_target, with_samples
 

@@ -8,12 +8,12 @@ import pytest
 
 import rsalab
 import support
-from rsalab.bundle.reading import parse_bundle, read_bundle
-from rsalab.bundle.writing import write_bundle
 from rsalab.config.load import load_config
 from rsalab.errors import InputError
-from rsalab.reproduction.repeat import config_for
-from rsalab.run_folder import read_manifest, write_manifest
+from rsalab.measuring.repeat import config_for
+from rsalab_analysis.runs.bundle.reading import parse_bundle, read_bundle
+from rsalab_analysis.runs.bundle.writing import write_bundle
+from rsalab_analysis.runs.folder import read_manifest, write_manifest
 from running import measure, write_config
 
 MATRIX = {"variants": ["crt", "standard"], "bits": 1024, "operations": ["keygen", "decrypt"]}

@@ -9,12 +9,12 @@ import pytest
 
 import rsalab
 import support
-from rsalab.commands.conclusion import report_on
+from rsalab.cli.conclusion import report_on
 from rsalab.errors import TargetError
-from rsalab.experiment import resume_run, start_run
 from rsalab.measuring import fleet
-from rsalab.run_folder import read_manifest
+from rsalab.measuring.experiment import resume_run, start_run
 from rsalab.targets.local import LocalTarget
+from rsalab_analysis.runs.folder import read_manifest
 from running import processes_naming, samples, selection, slots, wait_until, write_config
 
 

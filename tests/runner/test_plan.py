@@ -4,14 +4,14 @@ import os
 import pytest
 
 import support
+from rsalab.cli.diagnosis import conditions
 from rsalab.config.load import load_config, presets
-from rsalab.doctor import conditions
 from rsalab.errors import InputError
 from rsalab.measuring.calibration import key_count, shared_counts
 from rsalab.measuring.schedule import blocks, boot_of, round_order, work_seed
-from rsalab.plan import make_plan
-from rsalab.rsabench import LocalRsabench
-from rsalab_reports.manifest import Cell
+from rsalab.planning.cells import make_plan
+from rsalab.programs.rsabench import LocalRsabench
+from rsalab_analysis.runs.manifest import Cell
 from running import write_config
 
 

@@ -12,12 +12,12 @@ from ruamel.yaml import YAML
 
 import rsalab
 import support
-from rsalab.bundle.reading import read_bundle
 from rsalab.cli import COMMANDS, main
 from rsalab.config.load import load_config
 from rsalab.config.model import Config
-from rsalab.reproduction.repeat import config_for
-from rsalab.run_folder import load_run
+from rsalab.measuring.repeat import config_for
+from rsalab_analysis.runs.bundle.reading import read_bundle
+from rsalab_analysis.runs.folder import load_run
 from rsalab_reports.page import render_report
 
 SAMPLES = support.ROOT / "tests" / "samples"

@@ -1,7 +1,7 @@
 import pytest
 
-from rsalab.reproduction.agreement import counterparts, differences
-from rsalab.reproduction.conclusions import conclusions
+from rsalab_analysis.reproduction.agreement import counterparts, differences
+from rsalab_reports.page.held_conclusions import conclusions
 from synthetic import make_cells, make_run, make_target
 
 

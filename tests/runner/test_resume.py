@@ -10,8 +10,8 @@ import pytest
 
 import support
 from rsalab.errors import InputError
-from rsalab.experiment import resume_run
-from rsalab.run_folder import load_run, read_manifest, write_manifest
+from rsalab.measuring.experiment import resume_run
+from rsalab_analysis.runs.folder import load_run, read_manifest, write_manifest
 from running import launch, measure, slots, wait_until, whole_lines, write_config
 
 

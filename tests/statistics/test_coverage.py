@@ -9,8 +9,8 @@ import pytest
 from scipy.stats import trim_mean
 
 import noises
-from rsalab_reports.run import Run
-from rsalab_reports.statistics import (
+from rsalab_analysis.runs.run import Run
+from rsalab_analysis.statistics import (
     PILOT_ROUNDS,
     comparisons_table,
     contrast_table,

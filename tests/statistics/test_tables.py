@@ -7,9 +7,9 @@ import pytest
 from scipy import stats
 
 import noises
-from rsalab_reports import statistics
-from rsalab_reports.manifest import Exclusion
-from rsalab_reports.statistics import (
+from rsalab_analysis import statistics
+from rsalab_analysis.runs.manifest import Exclusion
+from rsalab_analysis.statistics import (
     cell_summary,
     comparisons_table,
     contrast_table,
@@ -203,5 +203,5 @@ def test_the_stopping_rule_ends_only_with_tight_intervals():
 
 def test_scipy_stats_is_not_imported():
     """It would add half a second to every run."""
-    check = "import sys, rsalab_reports.statistics; sys.exit('scipy.stats' in sys.modules)"
+    check = "import sys, rsalab_analysis.statistics; sys.exit('scipy.stats' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)

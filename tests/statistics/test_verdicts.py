@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import noises
-from rsalab_reports.statistics import VERDICT_CONFIDENCE, comparisons_table, paired_ratio, verdict
-from rsalab_reports.statistics.combine import MANY_ROUNDS, RATIO_TRIM
-from rsalab_reports.statistics.estimate import TRIM, each_of, estimate
+from rsalab_analysis.statistics import VERDICT_CONFIDENCE, comparisons_table, paired_ratio, verdict
+from rsalab_analysis.statistics.combine import MANY_ROUNDS, RATIO_TRIM
+from rsalab_analysis.statistics.estimate import TRIM, each_of, estimate
 from synthetic import make_cells, make_run
 
 THREE_CELLS = make_cells(bits=[1024, 2048, 4096])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import noises
-from rsalab_reports.statistics import run_warnings
+from rsalab_analysis.statistics import run_warnings
 from synthetic import make_cells, make_run, make_target, with_samples
 
 pytestmark = pytest.mark.filterwarnings("error")

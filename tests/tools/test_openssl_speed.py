@@ -5,12 +5,12 @@ import subprocess
 import pytest
 
 from rsalab.errors import RsalabError
-from rsalab.openssl_speed import most_primes, openssl_facts, read_speed, speed_job
-from rsalab.openssl_speed import unsupported_reason as reason
 from rsalab.platforms import LINUX, WINDOWS
+from rsalab.programs.openssl_speed import most_primes, openssl_facts, read_speed, speed_job
+from rsalab.programs.openssl_speed import unsupported_reason as reason
 from rsalab.targets.base import JobResult
 from rsalab.tools.openssl import OPENSSL_VERSION, openssl_folder
-from rsalab_reports.manifest import Cell
+from rsalab_analysis.runs.manifest import Cell
 
 SIGN = Cell("crt", "openssl", 1, 1024, "sign")
 VERIFY = SIGN._replace(operation="verify")

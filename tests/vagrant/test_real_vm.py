@@ -12,10 +12,10 @@ import support
 from rsalab.config.load import load_config
 from rsalab.errors import RsalabError, TargetError
 from rsalab.locations import cache_dir
-from rsalab.run_folder import load_run
 from rsalab.targets.vagrant import vagrant_target
 from rsalab.targets.vagrant.box import build_offline_box
-from rsalab_reports.statistics import throughput_table
+from rsalab_analysis.runs.folder import load_run
+from rsalab_analysis.statistics import throughput_table
 
 pytestmark = pytest.mark.vm
 

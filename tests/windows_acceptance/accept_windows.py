@@ -15,9 +15,9 @@ import windows_jobs
 import wine_host
 from rsalab.config.inventory_spec import InventorySpec
 from rsalab.platforms import WINDOWS
-from rsalab.run_folder import load_run
 from rsalab.targets.inventory import inventory_targets
 from rsalab.tools.hyperfine import hyperfine_binary
+from rsalab_analysis.runs.folder import load_run
 
 STAND_IN = os.environ.get("HOSTS") == "wine"
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from rsalab_analysis.runs.run import Run
 from rsalab_reports.export.formats import FORMATS, frame_text
 from rsalab_reports.export.tables import COLUMNS, export_frame
-from rsalab_reports.run import Run
 
 __all__ = ["COLUMNS", "FORMATS", "export_frame", "export_table", "frame_text"]
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 
 import pandas as pd
 
-from rsalab_reports import statistics
-from rsalab_reports.claims import claims_table
-from rsalab_reports.confounders import hardware_differs
-from rsalab_reports.run import CELL_COLUMNS, Run
+from rsalab_analysis import statistics
+from rsalab_analysis.claims import claims_table
+from rsalab_analysis.machines.confounders import hardware_differs
+from rsalab_analysis.runs.run import CELL_COLUMNS, Run
 
 _CELL = " ".join(CELL_COLUMNS)
 COLUMNS = {

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rsalab_reports.claims import STUDIES
+from rsalab_analysis.claims import STUDIES
+from rsalab_analysis.runs.run import Run
 from rsalab_reports.page.appendix import method_section
 from rsalab_reports.page.blocks import Block, Callout, Fold, Page, Panel, Section, Text, frame_table
 from rsalab_reports.page.engines import engines_section
@@ -19,7 +20,6 @@ from rsalab_reports.page.systems import systems_section
 from rsalab_reports.page.systems_answer import systems_answer
 from rsalab_reports.page.trust import notices, trust_section
 from rsalab_reports.page.variants import variants_section
-from rsalab_reports.run import Run
 
 __all__ = ["Panel", "render_report"]
 

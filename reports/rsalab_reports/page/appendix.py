@@ -4,10 +4,10 @@ import base64
 import gzip
 from collections.abc import Sequence
 
+from rsalab_analysis.runs.run import Run
 from rsalab_reports.export import export_frame, frame_text
 from rsalab_reports.page.blocks import Block, Download, Downloads, Section, Text
 from rsalab_reports.page.phrases import LEVEL, VERDICT_LEVEL, count
-from rsalab_reports.run import Run
 
 _LARGEST_PLAIN_BYTES = 100_000
 _BUDGET_BYTES = 1_000_000

@@ -4,8 +4,11 @@ import math
 from collections.abc import Sequence
 from typing import TypeVar
 
-from rsalab_reports import digits, statistics
-from rsalab_reports.manifest import Cell
+from rsalab_analysis import statistics
+from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.run import CELL_COLUMNS
+from rsalab_analysis.statistics import Series
+from rsalab_reports import digits
 from rsalab_reports.page.blocks import (
     Block,
     Column,
@@ -20,8 +23,6 @@ from rsalab_reports.page.blocks import (
 )
 from rsalab_reports.page.findings import Findings, Row
 from rsalab_reports.page.phrases import LEVEL, count
-from rsalab_reports.run import CELL_COLUMNS
-from rsalab_reports.statistics import Series
 
 Item = TypeVar("Item")
 

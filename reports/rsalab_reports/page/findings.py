@@ -7,11 +7,11 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from rsalab_reports import statistics
-from rsalab_reports.manifest import Cell, VariantRecord
+from rsalab_analysis import statistics
+from rsalab_analysis.runs.manifest import Cell, VariantRecord
+from rsalab_analysis.runs.run import Run
+from rsalab_analysis.statistics import Ratio, Series
 from rsalab_reports.page.phrases import OPERATION_NAMES, shorten
-from rsalab_reports.run import Run
-from rsalab_reports.statistics import Ratio, Series
 
 Row = Any  # a row of a statistics table, with its columns as attributes
 Item = TypeVar("Item")

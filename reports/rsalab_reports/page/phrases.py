@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from rsalab_reports.statistics import CONFIDENCE, VERDICT_CONFIDENCE
+from rsalab_analysis.statistics import CONFIDENCE, VERDICT_CONFIDENCE
 
 LEVEL = f"{CONFIDENCE:.0%}"
 VERDICT_LEVEL = f"{VERDICT_CONFIDENCE:.0%}"

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from rsalab_analysis.claims import RULE, STUDIES, VERDICTS, claims_table
+from rsalab_analysis.runs.run import Run
 from rsalab_reports import digits
 from rsalab_reports.charts.drawing import draw
 from rsalab_reports.charts.forest import Row as ForestRow
 from rsalab_reports.charts.forest import forest_chart
-from rsalab_reports.claims import RULE, STUDIES, VERDICTS, claims_table
 from rsalab_reports.page.blocks import (
     Block,
     Column,
@@ -24,7 +25,6 @@ from rsalab_reports.page.blocks import (
 )
 from rsalab_reports.page.findings import Row, grouped, rows_of
 from rsalab_reports.page.phrases import count, tally
-from rsalab_reports.run import Run
 
 _NOT_TESTABLE = VERDICTS[-1]
 _LONGEST_LABEL = 24

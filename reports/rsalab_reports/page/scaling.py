@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rsalab_reports import digits, statistics
+from rsalab_analysis import statistics
+from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.statistics import Series
+from rsalab_reports import digits
 from rsalab_reports.charts.curves import Curve, Point, curve_chart
 from rsalab_reports.charts.drawing import COLOURS, draw
-from rsalab_reports.manifest import Cell
 from rsalab_reports.page.blocks import (
     Block,
     Column,
@@ -29,7 +31,6 @@ from rsalab_reports.page.findings import (
     rows_of,
 )
 from rsalab_reports.page.phrases import LANES_CAVEAT, LEVEL, capital, count, operation_name
-from rsalab_reports.statistics import Series
 
 # Beyond this distance of a size from the fitted line, one exponent is only a rough summary.
 _POOR_FIT = 0.15

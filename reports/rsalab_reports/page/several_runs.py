@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from rsalab_reports import digits, statistics
+from rsalab_analysis import statistics
+from rsalab_analysis.machines.confounders import hardware_differs
+from rsalab_analysis.runs.manifest import TargetRecord
+from rsalab_reports import digits
 from rsalab_reports.charts.drawing import draw
 from rsalab_reports.charts.forest import Row as ForestRow
 from rsalab_reports.charts.forest import forest_chart
-from rsalab_reports.confounders import hardware_differs
-from rsalab_reports.manifest import TargetRecord
 from rsalab_reports.page.blocks import (
     Block,
     Callout,

@@ -1,6 +1,6 @@
 """The Windows and Linux study (assa-agyei2023), whose published figures stand beside ours."""
 
-from rsalab_reports.claims import published_figures
+from rsalab_analysis.claims import published_figures
 from rsalab_reports.page.blocks import Block, Column, Text, Value, number
 from rsalab_reports.page.findings import Findings, rows_of
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from rsalab_reports import digits, statistics
+from rsalab_analysis import statistics
+from rsalab_reports import digits
 from rsalab_reports.charts.drawing import draw
 from rsalab_reports.charts.forest import Row as ForestRow
 from rsalab_reports.charts.forest import extent, forest_chart

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rsalab_analysis.machines.confounders import differences, hardware_differs
+from rsalab_analysis.runs.manifest import Cell, TargetRecord
+from rsalab_analysis.statistics import Ratio
 from rsalab_reports import digits
-from rsalab_reports.confounders import differences, hardware_differs
-from rsalab_reports.manifest import Cell, TargetRecord
 from rsalab_reports.page.findings import Findings, grouped
 from rsalab_reports.page.phrases import VERDICT_LEVEL, band, count, listed, tally
-from rsalab_reports.statistics import Ratio
 
 
 class Average(NamedTuple):

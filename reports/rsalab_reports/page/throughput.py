@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rsalab_analysis.runs.manifest import Cell
 from rsalab_reports import digits
 from rsalab_reports.charts.bars import Bar, bar_chart
 from rsalab_reports.charts.drawing import draw
-from rsalab_reports.manifest import Cell
 from rsalab_reports.page import study
 from rsalab_reports.page.blocks import (
     Block,

@@ -1,6 +1,6 @@
 """Question 4: whether to trust the run."""
 
-from rsalab_reports.confounders import differences
+from rsalab_analysis.machines.confounders import differences
 from rsalab_reports.page.blocks import Block, Callout, Fold, Heading, Section
 from rsalab_reports.page.cell_tables import cell_folds
 from rsalab_reports.page.findings import Findings, grouped

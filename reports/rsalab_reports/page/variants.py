@@ -3,12 +3,14 @@
 import math
 from dataclasses import replace
 
-from rsalab_reports import digits, statistics
+from rsalab_analysis import statistics
+from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.statistics import Series
+from rsalab_reports import digits
 from rsalab_reports.charts.drawing import draw
 from rsalab_reports.charts.forest import Row as ForestRow
 from rsalab_reports.charts.forest import extent, forest_chart
 from rsalab_reports.charts.frontier import Costs, frontier, frontier_chart
-from rsalab_reports.manifest import Cell
 from rsalab_reports.page.blocks import (
     Block,
     Column,
@@ -28,7 +30,6 @@ from rsalab_reports.page.cell_tables import memory
 from rsalab_reports.page.findings import Findings, Row, by_series, grouped, in_reading_order
 from rsalab_reports.page.phrases import LEVEL, capital, count, listed, operation_name
 from rsalab_reports.page.variants_answer import Contest, contests, variants_answer
-from rsalab_reports.statistics import Series
 
 _REFERENCE = 1.0, math.nan, math.nan
 _MOST_CHARTED = 30

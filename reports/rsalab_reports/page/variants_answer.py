@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from rsalab_analysis.runs.manifest import Cell
 from rsalab_reports import digits
-from rsalab_reports.manifest import Cell
 from rsalab_reports.page.findings import Findings, grouped, plainest, preferred, usual_size
 from rsalab_reports.page.phrases import (
     LANES_CAVEAT,

@@ -13,8 +13,8 @@ from rsalab.config.overrides import apply_override
 from rsalab.config.target_specs import MAX_NAME_LENGTH
 from rsalab.config.values import suggestion
 from rsalab.errors import InputError
-from rsalab.files import read_text
 from rsalab.locations import shipped
+from rsalab_analysis.files import read_text
 
 DEFAULT_PRESET = "quick"
 MAX_CONFIG_BYTES = 64 * 1024

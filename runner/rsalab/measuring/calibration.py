@@ -10,11 +10,11 @@ from rsalab.config.model import Config
 from rsalab.measuring.fleet import Fleet
 from rsalab.measuring.record import RunRecord
 from rsalab.measuring.survey import failure_text
-from rsalab.plan import PEER_ENGINE, Plan
-from rsalab.rsabench import Work, program
+from rsalab.planning.cells import PEER_ENGINE, Plan
+from rsalab.programs.rsabench import Work, program
 from rsalab.targets.base import Job, JobResult, Target
-from rsalab_reports.manifest import Calibration, Cell, Exclusion
-from rsalab_reports.run import Sample
+from rsalab_analysis.runs.manifest import Calibration, Cell, Exclusion
+from rsalab_analysis.runs.run import Sample
 
 # A trial of an eighth of a sample is long enough to outlast cold caches, and adds about 1% to
 # a run of ten rounds. One that proves under half as long is tried again, longer.

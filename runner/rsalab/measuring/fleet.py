@@ -10,8 +10,8 @@ from rsalab.errors import InputError, RsalabError, TargetError
 from rsalab.measuring.record import RunRecord, tell
 from rsalab.measuring.survey import changes, survey
 from rsalab.platforms import Platform
-from rsalab.stage import Stages
 from rsalab.targets.base import CONTROLLER, Job, JobResult, Target
+from rsalab.tools.stage import Stages
 
 HOSTS_AT_ONCE = 16
 # Seconds before each new attempt. The last is long enough for a host to reboot.

@@ -6,10 +6,10 @@ from collections import Counter
 from pathlib import Path
 
 from rsalab.console import note
-from rsalab.run_folder import SAMPLES, read_samples, write_manifest
-from rsalab.sample_log import SampleLog, Slot, missing_count, slot_of
-from rsalab_reports.manifest import Calibration, Cell, Exclusion, Manifest
-from rsalab_reports.run import Run, Sample, samples_frame
+from rsalab_analysis.runs.folder import SAMPLES, read_samples, write_manifest
+from rsalab_analysis.runs.manifest import Calibration, Cell, Exclusion, Manifest
+from rsalab_analysis.runs.run import Run, Sample, samples_frame
+from rsalab_analysis.runs.sample_log import SampleLog, Slot, missing_count, slot_of
 
 # A cell that fails this often in a row on one target is left for `resume`, or a hang would
 # cost a timeout in every round of the night.

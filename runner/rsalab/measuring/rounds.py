@@ -10,10 +10,10 @@ from rsalab.measuring.progress import RoundProgress
 from rsalab.measuring.record import RunRecord
 from rsalab.measuring.sampling import read_sample, sample_job
 from rsalab.measuring.schedule import BATCH_SECONDS, blocks, boot_of, round_order, shuffled
-from rsalab.plan import PEER_ENGINE, Plan
+from rsalab.planning.cells import PEER_ENGINE, Plan
 from rsalab.targets.base import Job, Target
-from rsalab_reports.manifest import Cell
-from rsalab_reports.statistics import rounds_needed
+from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.statistics import rounds_needed
 
 _PEER_SECONDS = 1.0  # `openssl speed` takes no shorter time
 

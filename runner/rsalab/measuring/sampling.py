@@ -4,18 +4,18 @@ import os
 import time
 from typing import Any
 
-from rsalab import openssl_speed
 from rsalab.config.model import Config
 from rsalab.errors import RsalabError
-from rsalab.hyperfine import read_timing, timing_job
 from rsalab.measuring.schedule import boot_of, work_seed
 from rsalab.measuring.survey import failure_text
-from rsalab.plan import PEER_ENGINE
+from rsalab.planning.cells import PEER_ENGINE
 from rsalab.platforms import Platform
-from rsalab.rsabench import Work
+from rsalab.programs import openssl_speed
+from rsalab.programs.hyperfine import read_timing, timing_job
+from rsalab.programs.rsabench import Work
 from rsalab.targets.base import Job, JobResult, Target
-from rsalab_reports.manifest import Calibration, Cell
-from rsalab_reports.run import Sample
+from rsalab_analysis.runs.manifest import Calibration, Cell
+from rsalab_analysis.runs.run import Sample
 
 # A sample is hung once it is this far beyond its calibration. The margin is wide, because a
 # timeout that cut off merely slow samples would flatter the figures.

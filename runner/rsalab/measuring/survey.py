@@ -4,14 +4,14 @@ import hashlib
 import json
 import re
 
-from rsalab import openssl_speed
 from rsalab.errors import RsalabError
-from rsalab.hyperfine import OLDEST_VERSION
-from rsalab.rsabench import program
-from rsalab.stage import Stages
+from rsalab.programs import openssl_speed
+from rsalab.programs.hyperfine import OLDEST_VERSION
+from rsalab.programs.rsabench import program
 from rsalab.targets.base import Job, JobResult, Target
 from rsalab.tools.build import compiler_version
-from rsalab_reports.manifest import TargetRecord
+from rsalab.tools.stage import Stages
+from rsalab_analysis.runs.manifest import TargetRecord
 
 _SURVEY_SECONDS = 120
 # Facts that make it another machine. Load, and memory as one boot happens to count it, do not.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rsalab.platforms import Platform
-from rsalab_reports.manifest import Fact
+from rsalab_analysis.runs.manifest import Fact
 
 CONTROLLER = "controller"
 

@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rsalab.errors import InputError, MissingToolError, RsalabError
-from rsalab.files import write_atomically
 from rsalab.locations import cache_dir
 from rsalab.platforms import Platform, this_platform
 from rsalab.tools.cache import digest
+from rsalab_analysis.files import write_atomically
 
 TARGETS = {
     Platform("linux", "x86_64"): "x86_64-linux-gnu.2.17",

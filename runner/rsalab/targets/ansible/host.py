@@ -21,7 +21,7 @@ from rsalab.targets.ansible.outcome import Outcome
 from rsalab.targets.ansible.playbook import Playbooks, UnreachableError
 from rsalab.targets.ansible.redaction import Redactor
 from rsalab.targets.base import Description, Job, JobResult, Stage
-from rsalab_reports.manifest import Fact
+from rsalab_analysis.runs.manifest import Fact
 
 # How long a host may stay busy with another run's jobs before we give up our turn.
 _TURN_SECONDS = 3600

@@ -16,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from rsalab.files import encoding_of
+from rsalab_analysis.files import encoding_of
 
 PID_FILE = "pid"
 UNSET = "unset"

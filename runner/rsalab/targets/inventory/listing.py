@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from rsalab.config.inventory_spec import InventorySpec
 from rsalab.config.values import suggestion
 from rsalab.errors import InputError
-from rsalab.files import size_text
 from rsalab.targets.ansible.settings import settings_for
+from rsalab_analysis.files import size_text
 
 MAX_BYTES = 4 * 2**20
 _LISTING_SECONDS = 300  # an inventory may be a script that asks a server

@@ -14,9 +14,9 @@ from ruamel.yaml import YAML
 from ruamel.yaml.comments import TaggedScalar
 
 from rsalab.errors import TargetError
-from rsalab.files import write_atomically
 from rsalab.targets.vagrant import relay
 from rsalab.targets.vagrant.machine import Machine
+from rsalab_analysis.files import write_atomically
 
 _WINRM_HTTPS_PORTS = ("5986", "55986")  # the guest's, and where Vagrant forwards it
 

@@ -9,8 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from rsalab.config.vagrant_spec import Communicator, GuestSystem, Provider, VagrantSpec
 from rsalab.errors import RsalabError
-from rsalab.files import write_atomically
 from rsalab.locations import shipped
+from rsalab_analysis.files import write_atomically
 
 MACHINES_FORMAT = 1
 MACHINES_FILE = "machines.json"

@@ -13,7 +13,7 @@ from rsalab.targets.vagrant.connection import connect
 from rsalab.targets.vagrant.machine import Machine
 from rsalab.targets.vagrant.requirements import resolve
 from rsalab.targets.vagrant.settings import Settings, machine_id
-from rsalab_reports.manifest import Fact
+from rsalab_analysis.runs.manifest import Fact
 
 # For a guest that is restarting by itself. After this long it is taken for hung.
 _RESTART_SECONDS = {"linux": 180, "windows": 600}

@@ -1,0 +1,1 @@
+"""From stored runs to figures and verdicts. Starts no process, and draws nothing."""

@@ -1,0 +1,95 @@
+"""Where a run can put a claim to the test, or why it cannot."""
+
+import itertools
+from dataclasses import dataclass
+
+from rsalab_analysis.claims.catalogue import Claim
+from rsalab_analysis.runs.manifest import Cell, TargetRecord
+from rsalab_analysis.runs.run import Run
+from rsalab_analysis.statistics import Series, machine_of
+
+
+@dataclass(frozen=True)
+class Trial:
+    label: str  # of the target or targets
+    pairs: list[tuple[Series, Series]]
+    obstacle: str | None  # why these targets are no ground for the claim
+
+
+def trials(claim: Claim, run: Run) -> list[Trial]:
+    """Never empty: a run with no fit target gives a trial that says so."""
+    if claim.across_systems:
+        return _across_systems(claim, run) or [
+            Trial("", [], "It needs a Linux and a Windows target in one run.")
+        ]
+    return _on_each_target(claim, run) or [Trial("", [], "The run has no target.")]
+
+
+def _cells(claim: Claim) -> list[tuple[Cell, Cell]]:
+    return [
+        (claim.faster.cell(bits, claim.operation), claim.slower.cell(bits, claim.operation))
+        for bits in claim.bits
+    ]
+
+
+def _on_each_target(claim: Claim, run: Run) -> list[Trial]:
+    """Wine serves here: the arithmetic runs on the real CPU, and the claim is not about an OS."""
+    return [
+        Trial(
+            target.label(name),
+            [((name, faster), (name, slower)) for faster, slower in _cells(claim)],
+            _emulation(target) or _too_few_cores(target, claim.faster.threads),
+        )
+        for name, target in run.manifest.targets.items()
+    ]
+
+
+def _across_systems(claim: Claim, run: Run) -> list[Trial]:
+    targets = run.manifest.targets
+    systems = ([name for name in targets if targets[name].os == os] for os in ("linux", "windows"))
+    found = []
+    for linux, windows, engine in itertools.product(*systems, claim.across_systems):
+        label = f"{targets[linux].label(linux)} ÷ {targets[windows].label(windows)}"
+        cells = [cell._replace(engine=engine) for cell, _ in _cells(claim)]
+        pairs = [((linux, cell), (windows, cell)) for cell in cells]
+        obstacle = _unfair(targets[linux], targets[windows])
+        found.append(Trial(label if obstacle else f"{label}, engine {engine}", pairs, obstacle))
+    return found
+
+
+def _emulation(target: TargetRecord) -> str | None:
+    if target.emulated:
+        return "An emulated CPU has costs of its own, so it can neither confirm nor refute this."
+    return None
+
+
+def _too_few_cores(target: TargetRecord, threads: int) -> str | None:
+    cores = target.facts.get("cores")
+    if threads > 1 and not (isinstance(cores, int | float) and cores >= threads):
+        return f"It needs {threads} cores, and the target has {cores or 'an unknown number'}."
+    return None
+
+
+def _unfair(linux: TargetRecord, windows: TargetRecord) -> str | None:
+    if windows.wine:
+        return "Wine is not Windows, so it can neither confirm nor refute this."
+    if emulation := _emulation(linux) or _emulation(windows):
+        return emulation
+    first, second = _hardware(linux), _hardware(windows)
+    if "imported" in (linux.kind, windows.kind) or not (first["CPU"] and second["CPU"]):
+        return "It is not known that the two systems ran on the same hardware."
+    if differences := [name for name in first if first[name] != second[name]]:
+        return f"The targets differ in {', '.join(differences)}, and not only in their system."
+    return None
+
+
+def _hardware(target: TargetRecord) -> dict[str, object]:
+    """Not the hypervisor's name: one VirtualBox poses as KVM to Linux and as Hyper-V to Windows."""
+    machine = machine_of(target)
+    return {
+        "physical machine": target.host,
+        "CPU": machine.cpu_model and (machine.arch, machine.cpu_model),
+        "cores": machine.cores,
+        "instruction set": target.facts.get("path_mont"),
+        "virtualisation": (target.kind, target.facts.get("provider")),
+    }

@@ -1,0 +1,158 @@
+"""Gives the runs of `openssl speed` their cells, and counts each figure once."""
+
+import re
+from collections.abc import Sequence
+
+from rsalab.errors import InputError
+from rsalab.programs.openssl_speed import openssl_facts
+from rsalab_analysis.importing.reading import MAX_PROCESSES, Reading, Timing
+from rsalab_analysis.importing.request import Group
+from rsalab_analysis.importing.speed_runs import Figure, SpeedRun
+from rsalab_analysis.runs.manifest import Cell
+
+_SYSTEM_SIGNS = {
+    "windows": r"^platform: (VC-|mingw)|^compiler: \"?cl(\.exe)?\"? ",
+    "linux": r"^platform: (linux|debian)",
+    "macos": r"^platform: darwin",
+}
+_ARCHITECTURE_SIGNS = {"x86_64": "OPENSSL_ia32cap", "aarch64": "OPENSSL_armcap"}
+
+
+def speed_readings(runs: Sequence[SpeedRun], group: Group) -> list[tuple[SpeedRun, Reading]]:
+    waiting = [run for run in runs if run.summary and not run.loops]
+    kept = [run for run in runs if run.summary or not _join_summary(run, waiting)]
+    return [(run, _reading(run, group)) for run in kept]
+
+
+def is_progress_of(progress: SpeedRun, run: SpeedRun) -> bool:
+    """Whether one is the standard error of a run, and the other its standard output."""
+    if progress.summary or not progress.loops or run.loops or not run.summary:
+        return False
+    if progress.overlapping or run.children:
+        return progress.overlapping and run.children > 0
+    shared = progress.loops.keys() & run.summary.keys()
+    return bool(shared) and all(progress.loops[m].agrees_with(run.summary[m]) for m in shared)
+
+
+def _join_summary(progress: SpeedRun, waiting: list[SpeedRun]) -> bool:
+    run = next((run for run in waiting if is_progress_of(progress, run)), None)
+    if run is None:
+        return False
+    if not run.children:  # the progress of several runs of -multi cannot be told apart
+        waiting.remove(run)
+        run.loops = progress.loops
+    run.clock = run.clock or progress.clock
+    run.commands = run.commands or progress.commands
+    return True
+
+
+def _reading(run: SpeedRun, group: Group) -> Reading:
+    notes = [f"openssl could not {op} at {bits} bits." for bits, op in sorted(run.failed)]
+    primes = _setting(run, "primes", group.primes, "--primes")
+    processes = run.children or _setting(run, "multi", group.processes, "--processes")
+    unsaid = {"two primes (--primes)": primes, "one process (--processes)": processes}
+    if assumed := [name for name, value in unsaid.items() if value is None]:
+        notes.append(f"openssl speed does not print its options; assumed {' and '.join(assumed)}.")
+    primes, processes = primes or 2, processes or 1
+
+    header = "\n".join(run.header.values())
+    facts = openssl_facts(header)
+    libressl = re.search(r"^LibreSSL (\S+)", header, re.MULTILINE)
+    library = "libressl" if libressl else "openssl"
+    version = libressl[1] if libressl else facts.get("openssl_version")
+    clock = _clock(run, processes)
+    if clock != "elapsed":
+        notes.append(
+            f"Rates are {'' if clock else 'probably '}per second of CPU time, as they are without "
+            "-elapsed, which flatters a busy machine. rsalab measures elapsed time."
+        )
+    if facts.get("openssl_assembly") is False:
+        notes.append("This OpenSSL was built without its assembly, which makes it much slower.")
+    if special := re.search(r"-(engine|provider|async_jobs) +[\w.-]{1,40}", " ".join(run.commands)):
+        facts["openssl_option"] = special[0]
+        notes.append(f"It ran with `{special[0]}`, so the work may not be OpenSSL's own.")
+
+    # -multi adds up separate processes, which is not what `threads` means for other engines.
+    engine = f"{library}-multi" if processes > 1 else library
+    variant = "crt" if primes <= 2 else f"multiprime-{primes}"
+    return Reading(
+        place=run.place,
+        timings={
+            Cell(variant, engine, processes, bits, operation): [timing]
+            for (bits, operation), timing in _timings(run, processes).items()
+        },
+        system=_system(header),
+        tools={library: str(version)} if version else {},
+        facts=facts | ({"openssl_clock": clock} if clock else {}),
+        notes=notes,
+    )
+
+
+def _timings(run: SpeedRun, processes: int) -> dict[tuple[int, str], Timing]:
+    if processes > 1 and not run.summary:
+        raise InputError(
+            f"{run.place}: this run used -multi, and its summary is missing. "
+            "Add its standard output, under the same NAME=."
+        )
+    if run.overlapping and processes == 1:
+        raise InputError(
+            f"{run.place}: loops ran side by side, as with -multi, but not how many. Add the run's "
+            "standard output under the same NAME=, or give the number with --processes."
+        )
+    loops = run.loops if processes == 1 else {}
+    for measure in loops.keys() & run.summary.keys():
+        if not loops[measure].agrees_with(run.summary[measure]):
+            raise InputError(
+                f"{run.place}: the progress lines and the table differ on {measure[1]} at "
+                f"{measure[0]} bits. If they are from two runs, put each in a file of its own."
+            )
+
+    def timing(figure: Figure, loop: Figure | None) -> Timing:
+        count = loop.count if loop and loop.count else 1
+        return Timing(count, count / figure.rate)
+
+    return {at: timing(figure, loops.get(at)) for at, figure in (loops | run.summary).items()}
+
+
+def _setting(run: SpeedRun, flag: str, given: int | None, option: str) -> int | None:
+    """From the run's own command, else from the user. 0 is openssl's default; None is unsaid."""
+
+    def values(commands: list[str]) -> set[str]:
+        found = (re.search(rf"-{flag}[ =]+(\S+)", command) for command in commands)
+        return {value[1] if value else "" for value in found}
+
+    own = values(run.commands)
+    only = min(own) if len(own) == 1 else None
+    if only and re.fullmatch(r"[0-9]{1,4}", only) and int(only) <= MAX_PROCESSES:
+        return int(only)
+    if only == "" and _has_whole_command(run):
+        return 0
+    if given is None and (own or values(run.earlier_commands)) - {""}:
+        raise InputError(
+            f"{run.place}: the text has `-{flag}` before this run, but does not show what this "
+            f"run used. Give {option} for such runs, or put each run's own command above it."
+        )
+    return given
+
+
+def _has_whole_command(run: SpeedRun) -> bool:
+    """And not just a sentence that mentions `openssl speed`."""
+    return any(re.fullmatch(r"( +-\w+( +\d+)?)*( +rsa\d*)+ *(\d?>.*)?", c) for c in run.commands)
+
+
+def _clock(run: SpeedRun, processes: int) -> str | None:
+    if run.clock == "elapsed" or processes > 1 or any("-elapsed" in text for text in run.commands):
+        return "elapsed"
+    # With -elapsed, progress in words would have begun by saying so.
+    return "cpu" if run.clock or _has_whole_command(run) else None
+
+
+def _system(header: str) -> dict[str, str]:
+    system = {}
+    for name, sign in _SYSTEM_SIGNS.items():
+        if re.search(sign, header, re.MULTILINE):
+            system["os"] = name
+    for name, sign in _ARCHITECTURE_SIGNS.items():
+        if sign in header and "bn(64,64)" in header:
+            system["arch"] = name
+    return system

@@ -1,0 +1,1 @@
+"""What is known of a machine, and whether two are alike."""

@@ -1,0 +1,1 @@
+"""Runs over time: trends, change points and the comparison of two runs."""

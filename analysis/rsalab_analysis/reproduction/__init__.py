@@ -1,0 +1,1 @@
+"""Whether another lab computed the same results, and how it differs."""

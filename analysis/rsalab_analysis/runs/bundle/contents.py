@@ -1,0 +1,36 @@
+"""What a bundle holds. It is a zip file with these members and no others."""
+
+import re
+from dataclasses import dataclass
+
+from rsalab_analysis.runs.folder import KEYS, MANIFEST, SAMPLES
+from rsalab_analysis.runs.manifest import Manifest, Record
+from rsalab_analysis.runs.run import Sample
+
+BUNDLE_FORMAT = 1
+INDEX = "bundle.json"
+
+# A key's name becomes a file's name, so it can hold no folder.
+_KEY_MEMBER = re.compile(rf"{KEYS}/[a-z][a-z0-9-]{{0,39}}-[0-9]{{1,5}}\.key")
+
+MAX_BUNDLE_BYTES = 128 * 2**20
+MAX_MEMBERS = 5_000
+_MEMBER_LIMITS = {INDEX: 2**20, MANIFEST: 64 * 2**20, SAMPLES: 256 * 2**20}
+_MAX_KEY_BYTES = 128 * 2**10
+
+
+class Index(Record):
+    format: int
+    sha256: dict[str, str]  # of every other member
+
+
+@dataclass(frozen=True)
+class Bundle:
+    manifest: Manifest
+    samples: list[Sample]
+    keys: dict[str, bytes]  # by file name
+
+
+def member_limit(name: str) -> int | None:
+    """The most bytes that this member may unpack to; None if no bundle has such a member."""
+    return _MAX_KEY_BYTES if _KEY_MEMBER.fullmatch(name) else _MEMBER_LIMITS.get(name)

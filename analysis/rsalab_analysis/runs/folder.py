@@ -1,0 +1,150 @@
+"""The run folder: `manifest.json`, `samples.jsonl`, `keys/`, `logs/` and `report.html`."""
+
+import json
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import ValidationError
+
+from rsalab.errors import InputError
+from rsalab_analysis.files import PARTIAL_SUFFIX, read_bytes, read_text, write_atomically
+from rsalab_analysis.runs.manifest import RUN_FORMAT, Manifest
+from rsalab_analysis.runs.run import Run, Sample, samples_frame
+from rsalab_analysis.runs.sample_log import (
+    MAX_SAMPLES_BYTES,
+    parse_samples,
+    refuse_newer_format,
+    sample_line,
+)
+
+MANIFEST = "manifest.json"
+SAMPLES = "samples.jsonl"
+KEYS = "keys"
+LOGS = "logs"
+REPORT = "report.html"
+_LOCK = ".lock"
+MAX_MANIFEST_BYTES = 2**27
+
+
+def parse_manifest(text: str | bytes, where: object) -> Manifest:
+    try:
+        document = json.loads(text)
+        refuse_newer_format(document, RUN_FORMAT, where)
+        return Manifest.model_validate(document)
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+    except (ValueError, RecursionError) as error:
+        cause = str(error)
+    raise InputError(f"{where} is damaged ({cause}). Restore it from a copy.")
+
+
+def manifest_bytes(manifest: Manifest) -> bytes:
+    return manifest.model_dump_json(indent=1).encode() + b"\n"
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(
+            f"{folder} is not a run: it has no {MANIFEST}. Name a folder that `rsalab run` wrote."
+        )
+    return parse_manifest(read_text(path, MAX_MANIFEST_BYTES), path)
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    write_atomically(folder / MANIFEST, manifest_bytes(manifest))
+
+
+def read_samples(folder: Path, manifest: Manifest) -> tuple[list[Sample], list[str]]:
+    path = folder / SAMPLES
+    data = read_bytes(path, MAX_SAMPLES_BYTES) if path.exists() else b""
+    return parse_samples(data, manifest, path)
+
+
+def load_run(path: Path | str) -> Run:
+    """A run folder, finished or not, or a bundle."""
+    path = Path(path)
+    if path.name in (MANIFEST, SAMPLES, REPORT):
+        path = path.parent
+    if path.is_file():
+        from rsalab_analysis.runs.bundle.reading import read_bundle  # it imports this module
+
+        bundle = read_bundle(path)
+        return Run(bundle.manifest, samples_frame(bundle.samples))
+    manifest = read_manifest(path)
+    samples, notices = read_samples(path, manifest)
+    manifest.notices += notices
+    return Run(manifest, samples_frame(samples))
+
+
+def load_runs(paths: Sequence[Path]) -> list[tuple[Path, Run]]:
+    """Each path is a run, a bundle, or a folder of runs. A run named twice counts once."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        is_parent = path.is_dir() and not (path / MANIFEST).exists()
+        inside = sorted(file.parent for file in path.glob(f"*/{MANIFEST}")) if is_parent else []
+        for run in inside or [path]:
+            found.setdefault(run.resolve(), run)
+    return [(path, load_run(path)) for path in found.values()]
+
+
+def resume_command(folder: Path) -> str:
+    return f"rsalab resume {shlex.quote(folder.as_posix())}"
+
+
+def default_folder(name: str) -> Path:
+    """A new folder under runs/, named for the run and the time."""
+    plain = "".join(c if c.isalnum() or c in "-_" else "-" for c in name).strip("-")[:60] or "run"
+    stem = f"{plain}-{datetime.now():%Y%m%d-%H%M%S}"
+    folder, number = Path("runs", stem), 1
+    while True:
+        try:
+            folder.mkdir(parents=True)
+            return folder
+        except FileExistsError:
+            number += 1
+            folder = Path("runs", f"{stem}-{number}")
+
+
+def refuse_used_folder(folder: Path) -> None:
+    if (folder / MANIFEST).exists():
+        raise InputError(
+            f"{folder} already holds a run, and a run is never overwritten. "
+            f"Finish it with `rsalab resume`, or choose another folder with --out."
+        )
+    if folder.exists() and (
+        not folder.is_dir()
+        or any(entry.name != _LOCK and entry.suffix != PARTIAL_SUFFIX for entry in folder.iterdir())
+    ):
+        raise InputError(f"{folder} exists and is not an empty folder. Choose another with --out.")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """The system drops the lock when its holder dies, so a killed run leaves none."""
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / _LOCK, blocking=False)
+    try:
+        lock.acquire()
+    except Timeout as error:
+        raise InputError(
+            f"Another rsalab is writing to {folder}. Wait for it to end, or stop it first."
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def write_run(folder: Path, manifest: Manifest, samples: Iterable[Sample]) -> None:
+    """Store a whole run that was measured elsewhere."""
+    refuse_used_folder(folder)
+    with locked(folder):
+        refuse_used_folder(folder)
+        write_atomically(folder / SAMPLES, b"".join(map(sample_line, samples)))
+        write_manifest(folder, manifest)

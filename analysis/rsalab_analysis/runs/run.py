@@ -1,0 +1,68 @@
+"""A run in memory: its manifest and its raw samples."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import pandas as pd
+from pydantic import Field
+
+from rsalab_analysis.runs.manifest import MAX_ROUNDS, RUN_FORMAT, Cell, Manifest, Record
+
+CELL_COLUMNS = list(Cell._fields)
+
+_Ordinal = Annotated[int, Field(ge=0, lt=MAX_ROUNDS)]
+_Amount = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class Sample(Record):
+    """One line of `samples.jsonl`. None means unknown, and is NaN in the frame."""
+
+    format: int = RUN_FORMAT
+    target: str
+    variant: str
+    engine: str
+    threads: int
+    bits: int
+    operation: str
+    round: _Ordinal  # from 0
+    boot: _Ordinal = 0  # which of the config's `boots` this round belongs to
+    time: float = 0.0  # Unix time at which the controller got it
+    # A round that failed can be tried again, so a failure may precede the one `ok` sample.
+    status: Literal["ok", "timeout", "failed"] = "ok"
+    error: str | None = None
+    count: _Amount = 0  # operations done
+    total_seconds: float | None = None  # hyperfine's time for the command
+    startup_seconds: float | None = None  # the same with --count 0; None where not timed apart
+    loop_seconds: float | None = None  # the binary's own clock, for the loop alone
+    cpu_seconds: float | None = None  # this process's CPU time during the loop
+    other_cpu_seconds: float | None = None  # that of all other processes on the machine
+    steal_seconds: float | None = None  # taken by the hypervisor during the loop
+    host_load: float | None = None  # one-minute load average per core of a VM's host
+    joules: float | None = None  # the CPU packages' energy during the loop
+    peak_rss: _Amount | None = None  # bytes
+    checksum: str | None = None
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(self.variant, self.engine, self.threads, self.bits, self.operation)
+
+
+_TEXT_COLUMNS = {"target", "variant", "engine", "operation", "status", "error", "checksum"}
+_WHOLE_COLUMNS = {"format", "threads", "bits", "round", "boot", "count"}
+
+
+def samples_frame(samples: Iterable[Sample]) -> pd.DataFrame:
+    """One row per sample, with the same columns and types even when there is none."""
+    columns = list(Sample.model_fields)
+    frame = pd.DataFrame([vars(sample) for sample in samples], columns=columns)
+    numeric = (name for name in columns if name not in _TEXT_COLUMNS)
+    return frame.astype(
+        {name: "int64" if name in _WHOLE_COLUMNS else "float64" for name in numeric}
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    manifest: Manifest
+    samples: pd.DataFrame

@@ -1,0 +1,127 @@
+"""`samples.jsonl`: raw samples, one a line, only ever appended."""
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from rsalab.errors import InputError
+from rsalab_analysis.files import encoding_of, read_bytes, write_atomically
+from rsalab_analysis.runs.manifest import RUN_FORMAT, Cell, Manifest
+from rsalab_analysis.runs.run import Sample
+
+MAX_SAMPLES_BYTES = 2**30
+_LINES_NAMED = 5
+
+Slot = tuple[str, Cell, int]  # target, cell and round: the place of one sample
+
+
+def slot_of(sample: Sample) -> Slot:
+    return sample.target, sample.cell, sample.round
+
+
+def sample_line(sample: Sample) -> bytes:
+    return sample.model_dump_json(exclude_none=True).encode() + b"\n"
+
+
+def refuse_newer_format(document: object, known: int, where: object) -> None:
+    version = document.get("format") if isinstance(document, dict) else None
+    if isinstance(version, int) and version > known:
+        raise InputError(
+            f"{where} has format {version}, and this rsalab reads up to format {known}. "
+            "Upgrade rsalab to open it."
+        )
+
+
+def _parse_line(line: str | bytes, where: object) -> Sample | None:
+    try:
+        document = json.loads(line)
+        refuse_newer_format(document, RUN_FORMAT, where)
+        return Sample.model_validate(document)
+    except (ValueError, RecursionError, ValidationError):
+        return None
+
+
+def parse_samples(data: bytes, manifest: Manifest, where: object) -> tuple[list[Sample], list[str]]:
+    """The samples, and a notice if any line had to be left out.
+
+    One bad line must not cost a night's run. A last line that was cut short is no sample yet.
+    """
+    lines = data.decode(encoding_of(data), errors="replace").split("\n")
+    cells = set(manifest.cells)
+    samples: list[Sample] = []
+    finished: set[Slot] = set()
+    left_out: list[int] = []
+    for number, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        sample = _parse_line(line, where)
+        if sample is None and number == len(lines):
+            break
+        belongs = sample and sample.target in manifest.targets and sample.cell in cells
+        if sample is None or not belongs or slot_of(sample) in finished:
+            left_out.append(number)
+            continue
+        samples.append(sample)
+        if sample.status == "ok":
+            finished.add(slot_of(sample))
+    if not left_out:
+        return samples, []
+    named = ", ".join(map(str, left_out[:_LINES_NAMED]))
+    more = f" and {len(left_out) - _LINES_NAMED} more" if len(left_out) > _LINES_NAMED else ""
+    return samples, [
+        f"Lines of samples.jsonl that are damaged, repeated or from another run were left out: "
+        f"{named}{more}. `rsalab resume` measures what is missing."
+    ]
+
+
+def missing_count(manifest: Manifest, samples: Iterable[Sample]) -> int:
+    """How many planned samples are not there."""
+    excluded = {(each.target, each.cell) for each in manifest.exclusions}
+    taken = Counter((s.target, s.cell) for s in samples if s.status == "ok")
+    return sum(
+        max(0, manifest.rounds - taken[target, cell])
+        for target in manifest.targets
+        for cell in manifest.cells
+        if (None, cell) not in excluded and (target, cell) not in excluded
+    )
+
+
+class SampleLog:
+    """Appends samples. The caller holds the run folder's lock."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        if path.exists():
+            self._end_on_whole_line()
+        self._file = path.open("ab", buffering=0)
+
+    def _end_on_whole_line(self) -> None:
+        data = read_bytes(self._path, MAX_SAMPLES_BYTES)
+        if (encoding := encoding_of(data)) != "utf-8":
+            data = data.decode(encoding, errors="replace").encode()
+            write_atomically(self._path, data)
+        whole = data.rfind(b"\n") + 1
+        if whole == len(data):
+            return
+        with self._path.open("r+b") as file:
+            if _parse_line(data[whole:], self._path):
+                file.seek(0, os.SEEK_END)
+                file.write(b"\n")
+            else:
+                file.truncate(whole)
+
+    def append(self, sample: Sample) -> None:
+        rest = sample_line(sample)
+        while rest:  # a nearly full disk takes part of a line before it fails
+            rest = rest[self._file.write(rest) :]
+
+    def sync(self) -> None:
+        """Called between rounds, since a write to disk would disturb the next sample."""
+        os.fsync(self._file.fileno())
+
+    def close(self) -> None:
+        self._file.close()

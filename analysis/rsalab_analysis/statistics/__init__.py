@@ -1,0 +1,44 @@
+"""Estimates, intervals, verdicts and warnings. docs/statistics.md states the method.
+
+Every table leaves out void cells and has NaN for the unknown. A cell with no usable sample on a
+target has no row there; `hole_table` lists it.
+"""
+
+from rsalab_analysis.statistics.comparisons import (
+    Ratio,
+    comparisons_table,
+    contrast_table,
+    paired_ratio,
+    verdict,
+)
+from rsalab_analysis.statistics.estimate import CONFIDENCE, VERDICT_CONFIDENCE
+from rsalab_analysis.statistics.pooling import machine_of, pooled_comparisons
+from rsalab_analysis.statistics.rounds import Series, hole_table, round_table
+from rsalab_analysis.statistics.run_checks import run_warnings
+from rsalab_analysis.statistics.scaling import scaling_table
+from rsalab_analysis.statistics.stopping import PILOT_ROUNDS, rounds_needed
+from rsalab_analysis.statistics.summaries import cell_summary, startup_table, throughput_table
+from rsalab_analysis.statistics.warning import RunWarning
+
+__all__ = [
+    "CONFIDENCE",
+    "PILOT_ROUNDS",
+    "VERDICT_CONFIDENCE",
+    "Ratio",
+    "RunWarning",
+    "Series",
+    "cell_summary",
+    "comparisons_table",
+    "contrast_table",
+    "hole_table",
+    "machine_of",
+    "paired_ratio",
+    "pooled_comparisons",
+    "round_table",
+    "rounds_needed",
+    "run_warnings",
+    "scaling_table",
+    "startup_table",
+    "throughput_table",
+    "verdict",
+]

@@ -1,0 +1,115 @@
+"""One ratio from several runs, with the machine as the unit."""
+
+import math
+from collections.abc import Sequence
+from statistics import fmean, variance
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rsalab_analysis.runs.manifest import Cell, TargetRecord
+from rsalab_analysis.runs.run import CELL_COLUMNS, Run
+from rsalab_analysis.statistics.comparisons import baseline_pairs, judged_columns, log_ratios
+from rsalab_analysis.statistics.estimate import Estimates
+from rsalab_analysis.statistics.rounds import grid_of
+
+
+class Machine(NamedTuple):
+    """What tells one machine from another. Memory is left out: it varies from boot to boot."""
+
+    arch: str
+    cpu_model: str
+    cores: str
+    hypervisor: str
+
+
+def machine_of(target: TargetRecord) -> Machine:
+    facts = (target.facts.get(name) for name in Machine._fields[1:])
+    return Machine(target.arch, *(" ".join(str(fact or "").split()) for fact in facts))
+
+
+class _Finding(NamedTuple):
+    machines: frozenset[Machine]
+    value: float
+    error: float
+    freedom: float
+    rounds: int
+
+
+class _Comparison(NamedTuple):
+    baseline: str
+    target: str
+    cell: Cell
+    # Wine, an emulated CPU or another OS under the same name is another thing to compare.
+    baseline_label: str
+    target_label: str
+    baseline_os: str
+    os: str
+
+    def reversed(self) -> "_Comparison":
+        names, labels = (self.target, self.baseline), (self.target_label, self.baseline_label)
+        return _Comparison(*names, self.cell, *labels, self.os, self.baseline_os)
+
+
+def pooled_comparisons(runs: Sequence[Run]) -> pd.DataFrame:
+    """The comparisons that at least two runs made, between targets of the same names.
+
+    Each machine counts once, however many runs and rounds it gave. Where all the runs are from
+    one machine, the run is the unit, and the result speaks of that machine alone.
+    """
+    shared = {key: found for key, found in _findings(runs).items() if len(found) > 1}
+    pooled = np.array([_pool(found) for found in shared.values()]).reshape(-1, 5)
+    rounds = np.array([sum(f.rounds for f in found) for found in shared.values()], dtype=np.int64)
+    value, error, freedom, unit_error, unit_freedom = pooled.T
+    estimates = Estimates(value, error, freedom, unit_error, unit_freedom, rounds)
+    table = pd.DataFrame(
+        [(key.baseline, key.target, key.os, *key.cell) for key in shared],
+        columns=["baseline", "target", "os", *CELL_COLUMNS],
+    )
+    same_within = min((run.manifest.same_within for run in runs), default=0.0)
+    return table.assign(
+        **judged_columns(estimates, same_within),
+        rounds=rounds,
+        runs=[len(found) for found in shared.values()],
+        machines=[len({f.machines for f in found}) for found in shared.values()],
+        baseline_label=[key.baseline_label for key in shared],
+        target_label=[key.target_label for key in shared],
+    )
+
+
+def _findings(runs: Sequence[Run]) -> dict[_Comparison, list[_Finding]]:
+    findings: dict[_Comparison, list[_Finding]] = {}
+    # A run that is named twice is no more evidence than once.
+    for run in {(run.manifest.run_id, run.manifest.started): run for run in runs}.values():
+        pairs, targets = baseline_pairs(run), run.manifest.targets
+        machines = {name: machine_of(target) for name, target in targets.items()}
+        found = log_ratios(grid_of(run), pairs)
+        error, freedom = found.coarsest()
+        for row, ((name, cell), (baseline, _)) in enumerate(pairs):
+            if not found.rounds[row]:
+                continue
+            labels = targets[baseline].label(baseline), targets[name].label(name)
+            key = _Comparison(baseline, name, cell, *labels, targets[baseline].os, targets[name].os)
+            value = found.value[row]
+            if key.reversed() in findings:
+                key, value = key.reversed(), -value
+            both = frozenset({machines[baseline], machines[name]})
+            finding = _Finding(both, value, error[row], freedom[row], found.rounds[row])
+            findings.setdefault(key, []).append(finding)
+    return findings
+
+
+def _pool(findings: list[_Finding]) -> tuple[float, float, float, float, float]:
+    """The mean over units; its error and freedom within the runs; and those between the units."""
+    by_machine: dict[frozenset[Machine], list[_Finding]] = {}
+    for finding in findings:
+        by_machine.setdefault(finding.machines, []).append(finding)
+    units = list(by_machine.values()) if len(by_machine) > 1 else [[f] for f in findings]
+    means = [fmean(finding.value for finding in unit) for unit in units]
+    # A run of one figure has no error of its own, yet it shows in the spread between the units.
+    errors = [f.error / len(unit) / len(units) for unit in units for f in unit]
+    within = float(np.nansum(np.square(errors)))
+    between = variance(map(float, means)) / len(units)
+    freedom = max(float(np.nansum([finding.freedom for finding in findings])), 1.0)
+    return fmean(means), math.sqrt(within), freedom, math.sqrt(between), len(units) - 1

@@ -1,0 +1,171 @@
+"""From raw samples to a grid of work, with a row per series and a column per round."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.run import CELL_COLUMNS, Run
+from rsalab_analysis.statistics.estimate import Flags, Floats, Integers, divide
+
+Series = tuple[str, Cell]  # a target's name and a cell
+SERIES_COLUMNS = ["target", *CELL_COLUMNS]
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Series are in the manifest's order, and each has a usable sample."""
+
+    series: list[Series]
+    boots: Integers  # of each column
+    seconds: Floats  # of work; 0 where the round is missing
+    counts: Floats
+    imported: Flags  # of each row: its round numbers pair it with nothing
+    keygen: Flags  # of each row
+    hosts: Integers  # of each row: equal where the targets shared a physical machine
+    # One entry per sample of the run:
+    sample_row: Integers  # -1 where it is not used
+    sample_column: Integers
+    sample_seconds: Floats
+    own_clock: Flags  # start-up took as long as the whole command, so the binary's clock stands in
+    unusable: Flags  # reported as ok, yet with no positive time or count
+
+    @cached_property
+    def row_of(self) -> dict[Series, int]:
+        return {series: row for row, series in enumerate(self.series)}
+
+    @cached_property
+    def rows_by_target(self) -> dict[str, Integers]:
+        rows: dict[str, list[int]] = {}
+        for row, (target, _) in enumerate(self.series):
+            rows.setdefault(target, []).append(row)
+        return {target: np.array(own) for target, own in rows.items()}
+
+    @cached_property
+    def log_speed(self) -> Floats:
+        return np.log(divide(self.counts, self.seconds))
+
+    def spread(self, per_sample: "pd.Series[float] | Floats") -> Floats:
+        """A figure of each sample, laid out as the grid is, with NaN where it is unknown."""
+        used = self.sample_row >= 0
+        laid_out = np.full(self.seconds.shape, np.nan)
+        laid_out[self.sample_row[used], self.sample_column[used]] = np.asarray(per_sample)[used]
+        return laid_out
+
+
+_GRIDS: WeakKeyDictionary[Run, Grid] = WeakKeyDictionary()
+
+
+def grid_of(run: Run) -> Grid:
+    """Built once per run, since every table needs it."""
+    if run not in _GRIDS:
+        _GRIDS[run] = _build_grid(run)
+    return _GRIDS[run]
+
+
+def _build_grid(run: Run) -> Grid:
+    samples = run.samples
+    found, codes = _series_codes(samples)
+    void = {(e.target, e.cell) for e in run.manifest.exclusions if e.status == "void"}
+    is_void = np.array([s in void or (None, s[1]) in void for s in found], dtype=bool)
+    finished = (samples["status"].to_numpy() == "ok") & ~is_void[codes]
+
+    counts = samples["count"].to_numpy()
+    loop = samples["loop_seconds"].to_numpy()
+    startup = np.nan_to_num(samples["startup_seconds"].to_numpy())
+    work = samples["total_seconds"].to_numpy() - startup
+    own_clock = finished & ~(work > 0) & (loop > 0) & (counts > 0)
+    work = np.where(own_clock, loop, work)
+    used = finished & (work > 0) & (counts > 0)
+
+    order = _in_manifest_order(run, found, np.unique(codes[used]).tolist())
+    row_of_code = np.full(len(found), -1)
+    row_of_code[order] = np.arange(len(order))
+    rows = np.where(used, row_of_code[codes], -1)
+    numbers, columns = np.unique(samples["round"].to_numpy(), return_inverse=True)
+
+    shape = (len(order), max(len(numbers), 1))
+    grid_seconds, grid_counts = np.zeros(shape), np.zeros(shape)
+    np.add.at(grid_seconds, (rows[used], columns[used]), work[used])
+    np.add.at(grid_counts, (rows[used], columns[used]), counts[used])
+    boots = np.zeros(shape[1], dtype=np.int64)
+    np.maximum.at(boots, columns, samples["boot"].to_numpy())
+
+    series = [found[code] for code in order]
+    imports = {name for name, target in run.manifest.targets.items() if target.kind == "imported"}
+    host_of = {name: target.host for name, target in run.manifest.targets.items()}
+    _, hosts = np.unique([host_of[target] for target, _ in series], return_inverse=True)
+    return Grid(
+        series=series,
+        boots=boots,
+        seconds=grid_seconds,
+        counts=grid_counts,
+        imported=np.array([target in imports for target, _ in series], dtype=bool),
+        keygen=np.array([cell.operation == "keygen" for _, cell in series], dtype=bool),
+        hosts=hosts,
+        sample_row=rows,
+        sample_column=columns,
+        sample_seconds=work,
+        own_clock=own_clock,
+        unusable=finished & ~used,
+    )
+
+
+def _series_codes(samples: pd.DataFrame) -> tuple[list[Series], Integers]:
+    seen: dict[tuple[str, str, str, int, int, str], int] = {}
+    keys = zip(*(samples[name].tolist() for name in SERIES_COLUMNS), strict=True)
+    codes = np.array([seen.setdefault(key, len(seen)) for key in keys], dtype=np.int64)
+    return [(key[0], Cell(*key[1:])) for key in seen], codes
+
+
+def _in_manifest_order(run: Run, found: list[Series], codes: list[int]) -> list[int]:
+    targets = {name: place for place, name in enumerate(run.manifest.targets)}
+    cells = {cell: place for place, cell in enumerate(run.manifest.cells)}
+
+    def place(code: int) -> tuple[int, int]:
+        target, cell = found[code]
+        return targets[target], cells.get(cell, len(cells))
+
+    return sorted(codes, key=place)
+
+
+def series_frame(run: Run, series: Sequence[Series]) -> pd.DataFrame:
+    """The columns that name each series: target, os and the cell."""
+    systems = {name: target.os for name, target in run.manifest.targets.items()}
+    rows = [(target, systems[target], *cell) for target, cell in series]
+    frame = pd.DataFrame(rows, columns=["target", "os", *CELL_COLUMNS])
+    return frame.astype({"threads": "int64", "bits": "int64"})
+
+
+def round_table(run: Run) -> pd.DataFrame:
+    """Each usable sample, with `work_seconds`, `seconds_per_op` and the `clock` that gave them."""
+    grid = grid_of(run)
+    used = np.flatnonzero(grid.sample_row >= 0)
+    used = used[np.lexsort((grid.sample_column[used], grid.sample_row[used]))]
+    table = run.samples.iloc[used].reset_index(drop=True)
+    return table.assign(
+        work_seconds=grid.sample_seconds[used],
+        seconds_per_op=grid.sample_seconds[used] / table["count"].to_numpy(),
+        clock=np.where(grid.own_clock[used], "binary", "command"),
+    )
+
+
+def hole_table(run: Run) -> pd.DataFrame:
+    """Each series that has fewer usable `samples` than the `planned` rounds."""
+    grid, manifest = grid_of(run), run.manifest
+    usable = dict(zip(grid.series, (grid.counts > 0).sum(axis=1).tolist(), strict=True))
+    excluded = {(exclusion.target, exclusion.cell) for exclusion in manifest.exclusions}
+    holes = [
+        (name, cell)
+        for name, target in manifest.targets.items()
+        if target.kind != "imported"  # an import holds what it holds; nothing was planned
+        for cell in manifest.cells
+        if usable.get((name, cell), 0) < manifest.rounds
+        and not excluded & {(None, cell), (name, cell)}
+    ]
+    samples = np.array([usable.get(series, 0) for series in holes], dtype=np.int64)
+    return series_frame(run, holes).assign(samples=samples, planned=manifest.rounds)

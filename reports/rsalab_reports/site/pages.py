@@ -1,0 +1,96 @@
+"""The pages of a history's static site, in the report's own style."""
+
+import base64
+import hashlib
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+
+import jinja2
+import pandas as pd
+
+from rsalab_analysis.regressions.nights import Night
+from rsalab_analysis.regressions.trends import History, Track
+from rsalab_analysis.runs.run import CELL_COLUMNS
+from rsalab_analysis.statistics.warning import counted
+from rsalab_reports import digits
+from rsalab_reports.charts.trend import trend_svg
+from rsalab_reports.export import frame_text
+from rsalab_reports.site import summary
+
+INDEX = "index.html"
+SUMMARY = "summary.md"
+MERGED_REPORT = "latest.html"
+GENERATOR = "rsalab history"  # in every page, so that we overwrite only a site of our own
+
+_MOST_CHARTS = 60  # of one machine; every trend is in its table and in the CSV file
+
+
+def site_files(history: History, merged_report: bool) -> Iterator[tuple[str, str]]:
+    """The name and text of each file, but for the nights' pages."""
+    yield INDEX, _render("index", history=history, merged=merged_report and MERGED_REPORT)
+    yield SUMMARY, summary.summary_markdown(history)
+    yield "trends.csv", frame_text(trends_table(history), "csv")
+    for track in history.tracks:
+        yield track.page, _track_page(track)
+
+
+def night_page(night: Night) -> str:
+    """The figures of a run whose folder has no report."""
+    return _render("night", night=night)
+
+
+def trends_table(history: History) -> pd.DataFrame:
+    rows = [
+        (
+            night.started.isoformat(),
+            night.commit,
+            visit.label,
+            str(visit.setting),
+            *reading.cell,
+            *summary.speed_range(reading),
+            *(summary.level_range(reading) if reading.yardstick else (None, None, None)),
+            str(reading.yardstick or ""),
+        )
+        for night in history.nights
+        for visit in night.visits
+        for reading in visit.readings
+    ]
+    figures = ["ops_per_s", "ci_low", "ci_high", "ratio", "ratio_low", "ratio_high"]
+    columns = ["started", "commit", "target", "machine", *CELL_COLUMNS, *figures, "yardstick"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _track_page(track: Track) -> str:
+    trends = sorted(track.trends.values(), key=lambda trend: (not trend.changes, not trend.judged))
+    charts = [(trend, trend_svg(trend)) for trend in trends[:_MOST_CHARTS]]
+    changes = sorted(track.changes, key=lambda change: change.after.started, reverse=True)
+    return _render("machine", track=track, trends=trends, charts=charts, changes=changes)
+
+
+def _render(page: str, **values: object) -> str:
+    return _environment().get_template(f"{page}.html.j2").render(values)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    def shared(name: str) -> str:
+        return (files("rsalab_reports") / "templates" / name).read_text(encoding="utf-8")
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("rsalab_reports.site"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    script = shared("report.js")
+    environment.globals.update(
+        style=shared("theme.css") + shared("report.css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        generator=GENERATOR,
+        digits=digits,
+        summary=summary,
+        counted=counted,
+    )
+    return environment

@@ -1,0 +1,132 @@
+"""Reading run folders into a history, and writing its site."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rsalab.errors import InputError
+from rsalab_analysis.files import write_atomically
+from rsalab_analysis.regressions.nights import Night, night_of
+from rsalab_analysis.regressions.trends import History, Unread, build_history
+from rsalab_analysis.runs.folder import MANIFEST, REPORT, SAMPLES, load_run
+from rsalab_reports.page import Panel, render_report
+from rsalab_reports.site import pages as site
+from rsalab_reports.site.summary import ONE_NIGHT
+
+MAX_RUNS = 20_000  # over ten years of five runners
+_HEAD_BYTES = 512  # of a page; its generator is named within them
+
+
+def build_site(paths: Sequence[Path], out: Path) -> History:
+    _refuse_foreign_folder(out)
+    history, folders = read_history(paths, out)
+    (out / "nights").mkdir(parents=True, exist_ok=True)
+    merged = _merged_report(history, folders)
+    for name, text in site.site_files(history, bool(merged)):
+        write_atomically(out / name, text.encode(errors="replace"))
+    if merged:
+        write_atomically(out / site.MERGED_REPORT, merged)
+    else:
+        (out / site.MERGED_REPORT).unlink(missing_ok=True)
+    for night in history.nights:
+        _publish_night(night, folders[night], out / night.page)
+    return history
+
+
+def read_history(paths: Sequence[Path], out: Path) -> tuple[History, dict[Night, Path]]:
+    """One bad folder must not stop a nightly job for ever, so it is named and left out."""
+    candidates = {path.resolve(): path for path in _candidates(paths)}
+    candidates.pop(out.resolve(), None)
+    if len(candidates) > MAX_RUNS:
+        raise InputError(
+            f"{len(candidates):,} runs are over the limit of {MAX_RUNS:,}. Move old ones away."
+        )
+    folders: dict[Night, Path] = {}
+    first_copy: dict[str, Path] = {}
+    unread = []
+    for path in candidates.values():
+        try:
+            night = night_of(load_run(path))
+        except InputError as error:
+            # The site is published, so it names the folder and not the way to it.
+            unread.append(Unread(_printable(path.name), _without_parent(str(error), path)))
+            continue
+        if (first := first_copy.setdefault(night.name, path)) is path:
+            folders[night] = path
+        else:
+            unread.append(Unread(_printable(path.name), _printable(f"A copy of {first.name}.")))
+    if not folders:
+        reasons = "".join(f"\n  {folder.name}: {folder.reason}" for folder in unread[:10])
+        raise InputError(
+            f"There is no readable run in {', '.join(map(str, paths))}. Name folders that "
+            f"`rsalab run` wrote, or a folder of them.{reasons}"
+        )
+    return build_history(folders, unread), folders
+
+
+def _candidates(paths: Sequence[Path]) -> Iterator[Path]:
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path} does not exist. Name a run, or a folder of runs.")
+        if path.is_file() or (path / MANIFEST).exists() or (path / SAMPLES).exists():
+            yield path
+        else:
+            inside = sorted(path.iterdir())
+            yield from (entry for entry in inside if entry.is_dir() and entry.name[0] != ".")
+
+
+def _without_parent(message: str, path: Path) -> str:
+    return _printable(message.replace(str(path), path.name) if path.name else message)
+
+
+def _printable(text: str) -> str:
+    """A folder's name need not be valid in any encoding."""
+    return text.encode(errors="replace").decode()
+
+
+def _refuse_foreign_folder(out: Path) -> None:
+    index = out / site.INDEX
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. Give --out a folder.")
+    if index.exists():
+        with index.open("rb") as file:
+            ours = site.GENERATOR.encode() in file.read(_HEAD_BYTES)
+    else:
+        ours = not any((out / name).exists() for name in (site.SUMMARY, site.MERGED_REPORT))
+    if not ours:
+        raise InputError(
+            f"{out} holds pages that `rsalab history` did not write, and would overwrite. "
+            "Choose another folder with --out."
+        )
+
+
+def _publish_night(night: Night, folder: Path, page: Path) -> None:
+    report = folder / REPORT
+    # A link in someone else's run could name any file of this machine, which we would publish.
+    if report.is_file() and not report.is_symlink():
+        shutil.copyfile(report, page)
+    else:
+        page.write_bytes(site.night_page(night).encode(errors="replace"))
+
+
+def _merged_report(history: History, folders: dict[Night, Path]) -> str | None:
+    """One report of the latest night, where several runners each made a run."""
+    since = history.nights[-1].started - ONE_NIGHT
+    latest = {
+        str(night.visits[0].setting): night
+        for night in history.nights
+        if night.visits and night.started >= since
+    }
+    if len(latest) < 2:
+        return None
+    warning = Panel(
+        "The hardware differs",
+        [
+            f"These runs were measured apart: {'; '.join(latest)}. "
+            "Even the same model of CPU has other neighbours on another runner.",
+            "So a difference between the runs is not a difference between operating systems. "
+            "To compare systems, measure them as targets of one run on one host.",
+        ],
+    )
+    runs = [load_run(folders[night]) for night in latest.values()]
+    return render_report(runs, list(latest), [warning])

@@ -1,0 +1,87 @@
+"""From run folders on disk to a report or a table."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from rsalab.console import note
+from rsalab.errors import InputError
+from rsalab_analysis.files import write_atomically
+from rsalab_analysis.runs.folder import MANIFEST, REPORT, SAMPLES, load_runs
+from rsalab_analysis.runs.run import Run
+
+
+def write_report(paths: Sequence[Path], out: Path | None) -> Path:
+    # Imported here, since an export needs none of their libraries.
+    from rsalab_reports.page import render_report
+    from rsalab_reports.page.reproduction import account_of, is_reproduction
+
+    loaded = _distinct_runs(paths)
+    out = out or _default_report_path(paths)
+    out = out / REPORT if out.is_dir() else out
+    _check_output(out)
+    names = [run.manifest.name for _, run in loaded]
+    labels = names if len(set(names)) == len(names) else [p.resolve().name for p, _ in loaded]
+    if len(paths) == 1 and is_reproduction(paths[0]):
+        write_output(out, account_of(paths[0]).page())
+    else:
+        write_output(out, render_report([run for _, run in loaded], labels))
+    return out
+
+
+def exported_text(paths: Sequence[Path], table: str, format: str) -> str:
+    from rsalab_analysis.statistics import hole_table
+    from rsalab_reports.export import export_frame, frame_text
+
+    loaded = _distinct_runs(paths)
+    for path, run in loaded:
+        for notice in run.manifest.notices:
+            note(f"{path}: {notice}")
+        if holes := len(hole_table(run)):
+            note(f"{path} is a partial run. Cells that lack rounds: {holes}.")
+        if void := sum(exclusion.status == "void" for exclusion in run.manifest.exclusions):
+            note(f"{path} has void cells, which have no figures: {void}.")
+    frame = export_frame([run for _, run in loaded], table)
+    if frame.empty:
+        need = "two targets with a cell in common" if table == "comparisons" else "samples"
+        note(f"The {table} table is empty: it needs a run that has {need}.")
+    return frame_text(frame, format)
+
+
+def write_output(path: Path, text: str) -> None:
+    _check_output(path)
+    if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
+        path.write_bytes(text.encode())
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(path.resolve(), text)
+
+
+def _distinct_runs(paths: Sequence[Path]) -> list[tuple[Path, Run]]:
+    """A copy of a run, such as its bundle, is no more evidence than the run alone."""
+    distinct: dict[object, tuple[Path, Run]] = {}
+    for path, run in load_runs(paths):
+        key = run.manifest.run_id, run.manifest.started, len(run.samples)
+        if key in distinct:
+            note(f"{path} is a copy of {distinct[key][0]}, and is left out.")
+        distinct.setdefault(key, (path, run))
+    return list(distinct.values())
+
+
+def _default_report_path(paths: Sequence[Path]) -> Path:
+    if len(paths) > 1:
+        if Path(MANIFEST).exists():
+            raise InputError(
+                "This would replace the report of the run here. Name a file with --out."
+            )
+        return Path(REPORT)
+    if paths[0].name in (MANIFEST, SAMPLES, REPORT):
+        return paths[0].with_name(REPORT)
+    return paths[0] / REPORT if paths[0].is_dir() else paths[0].with_suffix(".html")
+
+
+def _check_output(path: Path) -> None:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give --out the name of a file.")
+    real = path.resolve()
+    if real.name.lower() in (MANIFEST, SAMPLES) and (real.parent / MANIFEST).exists():
+        raise InputError(f"{path} holds a run's measurements. Give --out another name.")

@@ -1,1 +1,0 @@
-"""One module per command. Each parses, calls and prints, and exposes `command`."""

@@ -1,0 +1,121 @@
+"""One sitting of a run, new or resumed: from keys to rounds, and a clean end whatever happens."""
+
+import errno
+import logging
+import signal
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+from rsalab.config.model import Config
+from rsalab.errors import RsalabError
+from rsalab.locations import cache_dir
+from rsalab.measuring.calibration import Calibrator
+from rsalab.measuring.fleet import Fleet
+from rsalab.measuring.record import RunRecord, log, tell
+from rsalab.measuring.rounds import Rounds
+from rsalab.planning.cells import PEER_ENGINE, Plan
+from rsalab.programs.keys import provide_keys
+from rsalab.programs.rsabench import LocalRsabench
+from rsalab.targets.base import Target
+from rsalab.tools.cache import digest
+from rsalab.tools.stage import Stages
+from rsalab_analysis.runs.folder import KEYS, LOGS, resume_command
+from rsalab_analysis.runs.manifest import Cell, Manifest
+
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def _ending_signals_as_interrupts() -> Iterator[None]:
+    """So that `kill` and a closed terminal halt the VMs too. `nohup` still has its way."""
+    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    taken = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    for number in taken:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in taken:
+            signal.signal(number, signal.SIG_DFL)
+
+
+class _QuietFileHandler(logging.FileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """A full disk is reported once, by the write of a sample."""
+
+
+@contextmanager
+def _logging_to(path: Path) -> Iterator[None]:
+    handler = _QuietFileHandler(path, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
+        with suppress(OSError):
+            handler.close()
+
+
+def _measure(
+    record: RunRecord,
+    config: Config,
+    plan: Plan,
+    targets: Sequence[Target],
+    keygen_counts: Mapping[Cell, int],
+) -> None:
+    folder, manifest = record.folder, record.manifest
+    manifest.key_hashes = provide_keys(
+        folder / KEYS, plan.keys, manifest.key_hashes, config, LocalRsabench(), tell
+    )
+    # Named for the folder, whose lock we hold, so that a resumed run clears a killed one's.
+    root = cache_dir("stages") / digest(bytes(folder.resolve()))[:16]
+    with_openssl = any(cell.engine == PEER_ENGINE for cell in plan.supported)
+    stages = Stages(root, config, folder / KEYS, with_openssl)
+    for target in targets:
+        target.log_dir = (folder / LOGS).absolute()
+    fleet = Fleet(targets, record, stages)
+    with ExitStack() as ending:
+        ending.callback(stages.remove)
+        ending.callback(fleet.release)
+        fleet.on_each_target(fleet.start)
+        record.save()
+        tell("Checking and calibrating.")
+        Calibrator(config, plan, record, fleet).run(keygen_counts)
+        Rounds(config, plan, record, fleet).run()
+        manifest.finished = datetime.now(UTC) if record.is_complete() else None
+        record.save()
+
+
+def sit(
+    folder: Path,
+    manifest: Manifest,
+    config: Config,
+    plan: Plan,
+    targets: Sequence[Target],
+    keygen_counts: Mapping[Cell, int],
+) -> None:
+    """Measures what is missing. An interrupt ends it early, with everything so far kept."""
+    try:
+        (folder / LOGS).mkdir(exist_ok=True)
+        with _logging_to(folder / LOGS / "run.log"), _ending_signals_as_interrupts():
+            record = RunRecord(folder, manifest)
+            try:
+                _measure(record, config, plan, targets, keygen_counts)
+            except KeyboardInterrupt:
+                tell("Interrupted.")
+                record.save()
+            finally:
+                record.close()
+    except OSError as error:
+        if error.errno not in _DISK_FULL:
+            raise
+        raise RsalabError(
+            f"The disk is full ({error.filename or folder}). Every finished sample is kept. "
+            f"Free some space, then run: {resume_command(folder)}"
+        ) from error

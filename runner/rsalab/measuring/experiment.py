@@ -1,0 +1,108 @@
+"""Starting a run, and finishing one that was cut short."""
+
+import subprocess
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from rsalab.config.document import Origin
+from rsalab.config.load import check_config
+from rsalab.errors import InputError
+from rsalab.locations import shipped
+from rsalab.measuring.attempt import sit
+from rsalab.planning.cells import make_plan
+from rsalab.programs.rsabench import LocalRsabench
+from rsalab.targets.selection import Selection, select_targets
+from rsalab.tools.build import source_sha256
+from rsalab_analysis.files import write_atomically
+from rsalab_analysis.runs.folder import (
+    KEYS,
+    MANIFEST,
+    default_folder,
+    locked,
+    read_manifest,
+    read_samples,
+    refuse_used_folder,
+    write_manifest,
+)
+from rsalab_analysis.runs.manifest import Cell, Manifest, TargetRecord
+from rsalab_analysis.runs.sample_log import missing_count
+from rsalab_analysis.statistics import PILOT_ROUNDS
+
+
+@dataclass(frozen=True)
+class Precedent:
+    """What an earlier run fixed, so that a new one does the very same work."""
+
+    keys: Mapping[str, bytes] = field(default_factory=dict)
+    keygen_counts: Mapping[Cell, int] = field(default_factory=dict)
+
+
+def _commit() -> str | None:
+    checkout = shipped("workload").parent
+    if not (checkout / ".git").exists():
+        return None
+    try:
+        asked = ["git", "-C", str(checkout), "describe", "--always", "--dirty", "--exclude=*"]
+        return subprocess.run(asked, capture_output=True, text=True, check=True).stdout.strip()
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+def start_run(selection: Selection, out: Path | None, precedent: Precedent | None = None) -> Path:
+    """Measures into a new folder and returns it. The run there may be incomplete."""
+    config, precedent = selection.config, precedent or Precedent()
+    if out:
+        refuse_used_folder(out)
+    plan = make_plan(config, LocalRsabench())
+    manifest = Manifest(
+        run_id=uuid.uuid4().hex,
+        name=config.name,
+        started=datetime.now(UTC),
+        rsalab_version=version("rsalab"),
+        commit=_commit(),
+        source_sha256=source_sha256(),
+        config=config.model_dump(mode="json"),
+        rounds=PILOT_ROUNDS if config.precision else config.fixed_rounds,
+        same_within=config.same_within,
+        notices=selection.notices,
+        targets={
+            target.name: TargetRecord(kind=target.kind, os="unknown", host=target.host)
+            for target in selection.targets
+        },
+        cells=plan.cells,
+        variants=plan.variants,
+        exclusions=plan.exclusions,
+    )
+    folder = out or default_folder(config.name)
+    with locked(folder):
+        refuse_used_folder(folder)
+        write_manifest(folder, manifest)
+        (folder / KEYS).mkdir()
+        for name, key in precedent.keys.items():
+            write_atomically(folder / KEYS / name, key)
+        sit(folder, manifest, config, plan, selection.targets, precedent.keygen_counts)
+    return folder
+
+
+def resume_run(folder: Path) -> None:
+    """Measures what is missing, and nothing that is there."""
+    read_manifest(folder)  # before the lock, which would make a mistyped folder
+    with locked(folder):
+        manifest = read_manifest(folder)
+        if any(target.kind == "imported" for target in manifest.targets.values()):
+            raise InputError(f"{folder} holds imported results, so there is nothing to resume.")
+        if manifest.finished and not missing_count(manifest, read_samples(folder, manifest)[0]):
+            return
+        if manifest.source_sha256 != source_sha256():
+            raise InputError(
+                f"The source of rsabench has changed since {folder} began, so new samples would "
+                f"not be comparable. Use rsalab {manifest.commit or manifest.rsalab_version}, "
+                "or start a new run."
+            )
+        config = check_config(manifest.config, Origin(str(folder / MANIFEST)))
+        selection = select_targets(config, list(manifest.targets))
+        sit(folder, manifest, config, make_plan(config, LocalRsabench()), selection.targets, {})

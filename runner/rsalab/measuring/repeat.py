@@ -1,0 +1,56 @@
+"""Doing a bundle's work again. Only the work is the bundle's; the targets and tools are ours."""
+
+from pathlib import Path
+
+from rsalab.config.document import Origin
+from rsalab.config.load import check_config
+from rsalab.config.model import Config
+from rsalab.config.target_specs import targets_here
+from rsalab.errors import InputError
+from rsalab.measuring.experiment import Precedent, start_run
+from rsalab.targets.selection import Selection
+from rsalab_analysis.files import write_atomically
+from rsalab_analysis.runs.bundle.contents import Bundle
+from rsalab_analysis.runs.bundle.privacy import WORK_KEYS
+from rsalab_analysis.runs.folder import KEYS, default_folder, refuse_used_folder, write_run
+
+ORIGINAL = "original"
+REPRODUCTION = "reproduction"
+# Far above any calibrated count of keys; a larger one in a bundle would only run into timeouts.
+_MOST_KEYS_A_SAMPLE = 1_000_000
+
+
+def config_for(bundle: Bundle, source: Path, lab: Config | None) -> Config:
+    """The bundle's work, checked like any config, on `lab`'s targets or on this machine."""
+    targets = bundle.manifest.targets.values()
+    if any(target.kind == "imported" for target in targets):
+        raise InputError(
+            f"{source} holds imported results, which have no work to repeat. "
+            "Open it with `rsalab report`."
+        )
+    work = {key: value for key, value in bundle.manifest.config.items() if key in WORK_KEYS}
+    checked = check_config(work | {"targets": {"here": "local"}}, Origin(f"the config in {source}"))
+    if lab:
+        return checked.model_copy(update={"targets": lab.targets, "tools": lab.tools})
+    here = targets_here()
+    if not any(target.wine for target in targets):
+        del here["wine"]  # it could confirm nothing that was found on real systems
+    return checked.model_copy(update={"targets": here})
+
+
+def repeat(bundle: Bundle, selection: Selection, out: Path | None) -> Path:
+    """Fills a new folder with the original run and ours, and returns it."""
+    if out:
+        refuse_used_folder(out)
+    folder = out or default_folder(f"{selection.config.name}-reproduced")
+    write_run(folder / ORIGINAL, bundle.manifest, bundle.samples)
+    (folder / ORIGINAL / KEYS).mkdir()
+    for name, key in bundle.keys.items():
+        write_atomically(folder / ORIGINAL / KEYS / name, key)
+    keygen_counts = {
+        each.cell: each.count
+        for each in bundle.manifest.calibrations
+        if each.cell.operation == "keygen" and 0 < each.count <= _MOST_KEYS_A_SAMPLE
+    }
+    start_run(selection, folder / REPRODUCTION, Precedent(bundle.keys, keygen_counts))
+    return folder

@@ -1,1 +1,0 @@
-"""Repeating a bundle's work on this lab's targets, and saying what held."""

@@ -1,0 +1,1 @@
+"""The Windows programs under Wine. Wine is not Windows."""

@@ -1,0 +1,53 @@
+"""An idle shell, without which Wine would stop and start again between programs."""
+
+import contextlib
+import subprocess
+
+from rsalab.errors import TargetError
+from rsalab.targets.wine.prefix import wine_command, wineserver
+
+_EXIT_SECONDS = 6
+
+
+class WineKeeper:
+    """The shell ends when its input closes, so even a killed rsalab leaves no Wine behind."""
+
+    def __init__(self, environment: dict[str, str]) -> None:
+        self._environment = environment
+        # The server then leaves with its last program, not 3 s later. It may be up already.
+        self._call_server("--persistent=0")
+        self._shell = subprocess.Popen(
+            [*wine_command(), "cmd"],
+            env=environment,
+            cwd=environment["WINEPREFIX"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        if not (self._shell.stdout and self._shell.stdout.read(1)):
+            self._shell.communicate()
+            raise TargetError("Wine does not start. Check that `wine cmd` works.")
+
+    @property
+    def is_up(self) -> bool:
+        return self._shell.poll() is None
+
+    def close(self) -> None:
+        try:
+            self._shell.communicate(timeout=_EXIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            self._shell.kill()
+        self._call_server("--wait")
+
+    def _call_server(self, option: str) -> None:
+        quiet = subprocess.DEVNULL
+        with contextlib.suppress(subprocess.TimeoutExpired):  # another run may be using it
+            subprocess.run(
+                [wineserver(), option],
+                env=self._environment,
+                stdin=quiet,
+                stdout=quiet,
+                stderr=quiet,
+                timeout=_EXIT_SECONDS,
+            )

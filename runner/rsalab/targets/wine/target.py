@@ -1,0 +1,49 @@
+"""`kind: wine`: the Windows binary under the Windows hyperfine. Wine is not Windows."""
+
+import platform
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rsalab.errors import MissingToolError, TargetError
+from rsalab.platforms import LINUX, WINDOWS, this_platform
+from rsalab.targets.base import Description, Job, JobResult, Stage, Target
+from rsalab.targets.process import JobRunner
+from rsalab.targets.wine.keeper import WineKeeper
+from rsalab.targets.wine.prefix import require_wine, wine_command, wine_environment
+
+
+class WineTarget(Target):
+    kind = "wine"
+    _folder: Path
+    _environment: dict[str, str]
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._runner = JobRunner()
+        self._keeper: WineKeeper | None = None
+
+    def check(self) -> None:
+        if this_platform() != LINUX:
+            raise MissingToolError("A wine target needs Linux on x86-64. Use `kind: local` here.")
+        require_wine()
+
+    def prepare(self, stage: Stage) -> None:
+        self._folder = stage(WINDOWS)
+        self._environment = wine_environment()
+        if not (self._keeper and self._keeper.is_up):
+            self._keeper = WineKeeper(self._environment)
+
+    def describe(self) -> Description:
+        return Description(WINDOWS, wine=True, machine=platform.node())
+
+    def measure(self, jobs: Sequence[Job]) -> Iterator[JobResult]:
+        for job in jobs:
+            if not (self._keeper and self._keeper.is_up):
+                raise TargetError("Wine has stopped.")
+            yield self._runner.run(job, self._folder, wine_command(), self._environment)
+
+    def release(self) -> None:
+        self._runner.cancel()
+        keeper, self._keeper = self._keeper, None
+        if keeper:
+            keeper.close()
