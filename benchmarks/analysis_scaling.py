@@ -14,7 +14,8 @@ from datetime import UTC, datetime
 import numpy as np
 
 from rsalab_analysis import statistics
-from rsalab_analysis.runs.manifest import Cell, Manifest, TargetRecord
+from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import Manifest, TargetRecord
 from rsalab_analysis.runs.run import Run, Sample, samples_frame
 
 SIZES = {"usual": (200, 10), "ten times the cells": (2000, 10), "ten times the rounds": (200, 100)}

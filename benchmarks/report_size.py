@@ -16,8 +16,9 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
+from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.folder import REPORT, write_run
-from rsalab_analysis.runs.manifest import Cell, Manifest, TargetRecord, VariantRecord
+from rsalab_analysis.runs.manifest import Manifest, TargetRecord, VariantRecord
 from rsalab_analysis.runs.run import Sample
 
 LARGE_SECONDS, LARGE_BYTES = 15, 5_000_000

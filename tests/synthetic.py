@@ -9,8 +9,10 @@ from datetime import UTC, datetime, timedelta
 import numpy as np
 import pandas as pd
 
-from rsalab_analysis.runs.manifest import Cell, Manifest, TargetRecord, VariantRecord
-from rsalab_analysis.runs.run import CELL_COLUMNS, Run, Sample, samples_frame
+from rsalab_analysis.importing.openssl_speed import OPENSSL_SPEED
+from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
+from rsalab_analysis.runs.manifest import EngineRecord, Manifest, TargetRecord, VariantRecord
+from rsalab_analysis.runs.run import Run, Sample, samples_frame
 
 START = datetime(2027, 1, 1, 3, tzinfo=UTC)
 SECONDS_PER_SAMPLE = 0.2
@@ -103,6 +105,7 @@ def make_run(
     defaults = {name: field.default for name, field in Sample.model_fields.items()}
     values = defaults | {name: frame[name] for name in CELL_COLUMNS}
     values |= {
+        "run_id": manifest_fields.get("run_id", f"synthetic-{seed}"),
         "target": np.array(list(speeds))[target],
         "round": number,
         "boot": boot[number],
@@ -127,6 +130,7 @@ def make_run(
         "rounds": rounds,
         "targets": records,
         "cells": cells,
+        "engines": {cell.engine: _engine_record(cell.engine) for cell in cells},
         "variants": _variant_records(cells),
     }
     return Run(Manifest(**fields | manifest_fields), samples)
@@ -155,6 +159,10 @@ def _target_named(name):
     if name == "wine":
         return make_target("windows", "wine", wine=True)
     return make_target("windows" if name.startswith("win") else "linux")
+
+
+def _engine_record(engine):
+    return OPENSSL_SPEED if engine == "openssl" else EngineRecord(program="rsabench", shared=True)
 
 
 def _variant_records(cells):

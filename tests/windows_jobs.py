@@ -12,7 +12,7 @@ from rsalab.targets.base import Job
 from rsalab.tools.build import build_rsabench
 from rsalab.tools.hyperfine import hyperfine_binary
 from rsalab.tools.openssl import openssl_folder
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 
 # Brackets are wildcards to PowerShell, and the last letter is in no Western code page.
 FOLDER_NAME = "rsalab test [José] Ж"

@@ -6,7 +6,7 @@ import os
 import uuid
 from pathlib import Path
 
-from rsalab.errors import InputError
+from rsalab_analysis.errors import InputError
 
 # UTF-32 first, because its little-endian mark begins with that of UTF-16.
 _MARKS = (

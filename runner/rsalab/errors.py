@@ -1,20 +1,13 @@
-"""Errors that reach the user as a message and an exit status, never as a traceback."""
+"""Every error that a command reports, and the exit statuses."""
 
-EXIT_FAILED = 1
-EXIT_BAD_INPUT = 2
+from rsalab_analysis.errors import EXIT_BAD_INPUT, EXIT_FAILED, InputError, RsalabError
+
+__all__ = [
+    "EXIT_BAD_INPUT", "EXIT_FAILED", "EXIT_REGRESSION", "InputError", "MissingToolError",
+    "RsalabError", "TargetError",
+]  # fmt: skip
+
 EXIT_REGRESSION = 3
-
-
-class RsalabError(Exception):
-    """The work failed. The message names the cause and the mend."""
-
-    exit_status = EXIT_FAILED
-
-
-class InputError(RsalabError):
-    """A file, flag or name that the user gave is wrong."""
-
-    exit_status = EXIT_BAD_INPUT
 
 
 class MissingToolError(RsalabError):

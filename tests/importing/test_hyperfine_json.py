@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rsalab.errors import InputError
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 
 GENRSA = ("openssl genrsa *", "engine=genrsa variant=crt bits={size} operation=keygen count=1")
 RUN = "./rsabench run --variant crt --bits 2048 --op sign --count"

@@ -66,8 +66,8 @@ def test_a_bundle_overwrites_no_other_file(bundle, tmp_path):
 def test_a_bundle_names_no_user_home_or_address(tmp_path, monkeypatch):
     run = measure(tmp_path, name="someone's run", targets={"lab/login@pc": "local", "b": "local"})
     manifest = read_manifest(run)
-    manifest.config["targets"]["b"] = {"kind": "inventory", "path": "/srv/someone/hosts.ini"}
-    manifest.config["tools"] = {"hyperfine": {"linux": "/srv/someone/bin/hyperfine"}}
+    manifest.config.targets["b"] = {"kind": "inventory", "path": "/srv/someone/hosts.ini"}
+    manifest.config.tools = {"hyperfine": {"linux": "/srv/someone/bin/hyperfine"}}
     manifest.notices.append("See /home/colleague/notes.")
     target = manifest.targets["b"]
     target.host, target.error = "192.0.2.7", "ssh: login@192.0.2.7 refused"

@@ -11,7 +11,7 @@ from rsalab.measuring.calibration import key_count, shared_counts
 from rsalab.measuring.schedule import blocks, boot_of, round_order, work_seed
 from rsalab.planning.cells import make_plan
 from rsalab.programs.rsabench import LocalRsabench
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 from running import write_config
 
 

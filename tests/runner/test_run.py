@@ -74,7 +74,7 @@ class TestThisMachineAndWine:
         )
         assert set(results.comparisons["target"]) == {"10"}
         assert (len(results.samples), len(results.cells)) == (40, 20)
-        assert "verdict" in results.claims and results.manifest["format"] == 1
+        assert "verdict" in results.claims and results.manifest["format"] == 2
 
 
 def test_targets_take_turns_on_each_cell_in_a_changing_order(tmp_path):

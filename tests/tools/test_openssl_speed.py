@@ -6,11 +6,12 @@ import pytest
 
 from rsalab.errors import RsalabError
 from rsalab.platforms import LINUX, WINDOWS
-from rsalab.programs.openssl_speed import most_primes, openssl_facts, read_speed, speed_job
+from rsalab.programs.openssl_speed import most_primes, read_speed, speed_job
 from rsalab.programs.openssl_speed import unsupported_reason as reason
 from rsalab.targets.base import JobResult
 from rsalab.tools.openssl import OPENSSL_VERSION, openssl_folder
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.importing.openssl_speed import openssl_facts
+from rsalab_analysis.runs.cell import Cell
 
 SIGN = Cell("crt", "openssl", 1, 1024, "sign")
 VERIFY = SIGN._replace(operation="verify")

@@ -4,7 +4,8 @@ import itertools
 from dataclasses import dataclass
 
 from rsalab_analysis.claims.catalogue import Claim
-from rsalab_analysis.runs.manifest import Cell, TargetRecord
+from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import TargetRecord
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import Series, machine_of
 

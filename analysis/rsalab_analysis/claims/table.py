@@ -39,7 +39,7 @@ def claims_table(runs: Sequence[Run]) -> pd.DataFrame:
     distinct = list({(run.manifest.run_id, run.manifest.started): run for run in runs}.values())
     rows = []
     for claim in CLAIMS:
-        own = [run for run in distinct if run.manifest.config.get("study") == claim.study]
+        own = [run for run in distinct if run.manifest.config.study == claim.study]
         said = {"claim": claim.id, "published": claim.published, "statement": claim.statement}
         for finding in _findings(claim, own or distinct):
             rows.append({"study": claim.study, **said, **finding._asdict()})

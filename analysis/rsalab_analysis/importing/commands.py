@@ -7,12 +7,10 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from typing import get_args
 
-from rsalab.config.matrix import Operation
-from rsalab.config.values import suggestion
-from rsalab.errors import InputError
+from rsalab_analysis.errors import InputError, suggestion
 from rsalab_analysis.importing.reading import MAX_BITS, MAX_COUNT, MAX_PROCESSES
 from rsalab_analysis.importing.request import whole_number
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell, Operation
 
 SKIP = "skip"
 EXAMPLE = "engine=mytool variant=crt bits=2048 operation=sign count=1000"

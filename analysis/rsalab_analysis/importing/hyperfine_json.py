@@ -9,7 +9,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from rsalab.errors import InputError
+from rsalab_analysis.errors import InputError
 from rsalab_analysis.importing.commands import Meaning, meaning_of
 from rsalab_analysis.importing.reading import Reading, Timing
 

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from rsalab.errors import InputError
+from rsalab_analysis.errors import InputError
 from rsalab_analysis.files import read_text
 from rsalab_analysis.importing.commands import matches, pattern_for
 from rsalab_analysis.importing.hyperfine_json import (

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from rsalab_analysis.runs.manifest import Cell, Fact
+from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import Fact
 
 MAX_BITS = 65_536
 MAX_COUNT = 10**15

@@ -6,8 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rsalab.config.values import suggestion
-from rsalab.errors import InputError
+from rsalab_analysis.errors import InputError, suggestion
 from rsalab_analysis.importing.reading import MAX_PROCESSES
 
 MAX_FILES = 2000

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from rsalab.errors import InputError
-from rsalab.programs.openssl_speed import openssl_facts
+from rsalab_analysis.errors import InputError
+from rsalab_analysis.importing.openssl_speed import openssl_facts
 from rsalab_analysis.importing.reading import MAX_PROCESSES, Reading, Timing
 from rsalab_analysis.importing.request import Group
 from rsalab_analysis.importing.speed_runs import Figure, SpeedRun
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 
 _SYSTEM_SIGNS = {
     "windows": r"^platform: (VC-|mingw)|^compiler: \"?cl(\.exe)?\"? ",

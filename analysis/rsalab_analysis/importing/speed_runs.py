@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from rsalab.errors import InputError
+from rsalab_analysis.errors import InputError
 from rsalab_analysis.importing.reading import MAX_BITS
 from rsalab_analysis.importing.speed_lines import NUMBER, speed_lines
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import TypeVar
 
-from rsalab.errors import InputError
+from rsalab_analysis.errors import InputError
 from rsalab_analysis.importing.reading import Reading, Timing
 from rsalab_analysis.importing.request import Group
-from rsalab_analysis.runs.manifest import Cell, TargetRecord
+from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import TargetRecord
 from rsalab_analysis.runs.run import Sample
 
 _Value = TypeVar("_Value")

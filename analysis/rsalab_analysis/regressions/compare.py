@@ -14,8 +14,8 @@ from rsalab_analysis.regressions.reference import (
     starved_targets,
     yardsticks,
 )
-from rsalab_analysis.runs.manifest import Cell
-from rsalab_analysis.runs.run import CELL_COLUMNS, Run
+from rsalab_analysis.runs.cell import RELEASED_CELL_COLUMNS, Cell
+from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import VERDICT_CONFIDENCE, run_warnings, verdict
 from rsalab_analysis.statistics.comparisons import ratio_bounds
 from rsalab_analysis.statistics.estimate import Estimates, each_of, independent_sum
@@ -24,7 +24,7 @@ from rsalab_analysis.statistics.warning import counted, some_cells
 
 NOT_COMPARABLE = "not comparable"
 YARDSTICK = "yardstick"
-COLUMNS = ["target", *CELL_COLUMNS, "basis", "ratio", "ratio_low", "ratio_high", "verdict"]
+COLUMNS = ["target", *RELEASED_CELL_COLUMNS, "basis", "ratio", "ratio_low", "ratio_high", "verdict"]
 
 
 @dataclass(frozen=True)
@@ -182,4 +182,4 @@ def _rows(match: _Match, confidence: float, same_within: float) -> Iterator[tupl
     for row, fixed in enumerate(match.fixed_verdicts()):
         basis, figures = basis_text(match.against[row]), (ratio[row], low[row], high[row])
         word = fixed or verdict(low[row], high[row], same_within)
-        yield (match.label, *match.cells[row], basis, *figures, word)
+        yield (match.label, *match.cells[row].released, basis, *figures, word)

@@ -70,7 +70,9 @@ def circumstances(manifest: Manifest, name: str) -> dict[str, str]:
         "rsalab": manifest.rsalab_version,
         **target.tools,
         **facts,
-        **{key: str(manifest.config.get(key, "")) for key in ("seed", "seconds_per_sample", "pin")},
+        "seed": manifest.config.seed,
+        "seconds_per_sample": manifest.config.seconds_per_sample,
+        "pin": manifest.config.pin,
     }
     return {
         key: " ".join(value) if isinstance(value, list) else str(value)

@@ -10,7 +10,7 @@ import numpy as np
 from rsalab_analysis.regressions.environment import Setting, circumstances, setting_of, short_hash
 from rsalab_analysis.regressions.reference import starved_targets, yardsticks
 from rsalab_analysis.regressions.undisturbed import nightly_levels
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics.combine import log_throughput
 from rsalab_analysis.statistics.rounds import grid_of

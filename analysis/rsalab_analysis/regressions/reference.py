@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics.combine import log_throughput
 from rsalab_analysis.statistics.comparisons import log_ratios

@@ -18,7 +18,7 @@ from rsalab_analysis.regressions.environment import (
 )
 from rsalab_analysis.regressions.nights import Night, Reading, Visit
 from rsalab_analysis.regressions.reference import YARDSTICK_ENGINE, basis_text
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 
 NIGHTS_TO_JUDGE = MIN_BASELINE + WINDOWS[0]
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rsalab_analysis.regressions.reference import log_levels
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.statistics.estimate import Estimates, Floats, estimate, independent_sum
 from rsalab_analysis.statistics.rounds import Grid
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from rsalab_analysis.runs.manifest import Cell, Manifest, TargetRecord
-from rsalab_analysis.runs.run import CELL_COLUMNS, Run
+from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
+from rsalab_analysis.runs.manifest import Manifest, TargetRecord
+from rsalab_analysis.runs.run import Run
 
 _FACTS = {
     "cpu_model": "CPU",

@@ -10,14 +10,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
-from rsalab.errors import InputError
+from rsalab_analysis.errors import InputError
 from rsalab_analysis.files import PARTIAL_SUFFIX, read_bytes, read_text, write_atomically
-from rsalab_analysis.runs.manifest import RUN_FORMAT, Manifest
+from rsalab_analysis.runs.manifest import Manifest
+from rsalab_analysis.runs.migrations import MANIFEST_STEPS, migrated
 from rsalab_analysis.runs.run import Run, Sample, samples_frame
 from rsalab_analysis.runs.sample_log import (
     MAX_SAMPLES_BYTES,
     parse_samples,
-    refuse_newer_format,
     sample_line,
 )
 
@@ -32,9 +32,7 @@ MAX_MANIFEST_BYTES = 2**27
 
 def parse_manifest(text: str | bytes, where: object) -> Manifest:
     try:
-        document = json.loads(text)
-        refuse_newer_format(document, RUN_FORMAT, where)
-        return Manifest.model_validate(document)
+        return Manifest.model_validate(migrated(json.loads(text), MANIFEST_STEPS, where))
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"

@@ -1,32 +1,18 @@
 """`manifest.json`: what was measured, where, and with what."""
 
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, Self
 
-from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, model_validator
+from pydantic import AwareDatetime, Field, model_validator
 
-RUN_FORMAT = 1
+from rsalab_analysis.runs.cell import StoredCell
+from rsalab_analysis.runs.record import Record
+from rsalab_analysis.runs.stored_config import StoredClaim, StoredConfig
+
+RUN_FORMAT = 2
 MAX_ROUNDS = 100_000
 
 Fact = str | int | float | bool | list[str] | None
 Safety = Literal["sound", "weak", "broken", "unreviewed"]
-
-
-class Cell(NamedTuple):
-    """One thing to time. Every target measures it once in each round."""
-
-    variant: str
-    engine: str
-    threads: int
-    bits: int
-    operation: str
-
-    def __str__(self) -> str:
-        threads = f", {self.threads} threads" if self.threads > 1 else ""
-        return f"{self.variant} {self.bits} {self.operation} ({self.engine}{threads})"
-
-
-class Record(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False)
 
 
 class TargetRecord(Record):
@@ -68,10 +54,21 @@ class VariantRecord(Record):
     note: str | None = None
 
 
+class EngineRecord(Record):
+    """What a reader must know of an engine, so that no reader asks for a program's name."""
+
+    program: str
+    timer: Literal["hyperfine", "own clock"] = "hyperfine"  # of its whole-process samples
+    # One source and one compiler on every system, so a ratio of two systems is about them alone.
+    shared: bool = False
+    reference: bool = False  # a history takes the other engines' figures relative to this one's
+    note: str | None = None  # for the report
+
+
 class Exclusion(Record):
     """A cell with no figure: it cannot exist, or its checksums differed between targets."""
 
-    cell: Cell
+    cell: StoredCell
     status: Literal["unsupported", "void"]
     reason: str
     target: str | None = None  # None means every target
@@ -79,7 +76,7 @@ class Exclusion(Record):
 
 class Calibration(Record):
     target: str
-    cell: Cell
+    cell: StoredCell
     count: int
     checksum: str  # of the short run that all targets make with one count
     check_count: int = 0  # that count
@@ -95,13 +92,15 @@ class Manifest(Record):
     rsalab_version: str
     commit: str | None = None  # of rsalab, where it ran from a checkout
     source_sha256: str | None = None  # of the source of rsabench
-    config: dict[str, Any] = Field(default_factory=dict)  # resolved
+    config: StoredConfig = StoredConfig()
+    claims: list[StoredClaim] = Field(default_factory=list)  # the run's own
     rounds: int = Field(ge=0, le=MAX_ROUNDS)  # planned; with `precision`, those decided on so far
-    measuring_seconds: float = 0.0  # spent in whole rounds, over all sittings
+    measuring_seconds: float = 0.0  # spent in whole rounds, over all attempts
     same_within: float = Field(0.02, ge=0, lt=1)  # a ratio this close to 1 counts as `same`
     notices: list[str] = Field(default_factory=list)  # for the top of the report
     targets: dict[str, TargetRecord] = Field(min_length=1)  # the first is the baseline
-    cells: list[Cell]
+    cells: list[StoredCell]
+    engines: dict[str, EngineRecord] = Field(default_factory=dict)
     variants: list[VariantRecord] = Field(default_factory=list)
     exclusions: list[Exclusion] = Field(default_factory=list)
     calibrations: list[Calibration] = Field(default_factory=list)
@@ -112,6 +111,9 @@ class Manifest(Record):
         named = {each.target for each in self.exclusions} | {e.target for e in self.calibrations}
         if strangers := named - {None, *self.targets}:
             raise ValueError(f"{strangers.pop()!r} is not one of its targets")
-        if any(not (0 < cell.bits < 2**20 and 0 < cell.threads < 2**20) for cell in self.cells):
+        if any(
+            not (0 < cell.bits < 2**20 and 0 < cell.threads * cell.workers < 2**20)
+            for cell in self.cells
+        ):
             raise ValueError("a cell has an impossible number of bits or threads")
         return self

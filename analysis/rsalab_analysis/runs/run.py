@@ -7,9 +7,12 @@ from typing import Annotated, Literal
 import pandas as pd
 from pydantic import Field
 
-from rsalab_analysis.runs.manifest import MAX_ROUNDS, RUN_FORMAT, Cell, Manifest, Record
+from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import MAX_ROUNDS, RUN_FORMAT, Manifest
+from rsalab_analysis.runs.record import Record
 
-CELL_COLUMNS = list(Cell._fields)
+# A process runs from its start to its end alone. In turns, several alternate on one core.
+Method = Literal["process", "turns"]
 
 _Ordinal = Annotated[int, Field(ge=0, lt=MAX_ROUNDS)]
 _Amount = Annotated[int, Field(ge=0, lt=2**63)]
@@ -19,13 +22,17 @@ class Sample(Record):
     """One line of `samples.jsonl`. None means unknown, and is NaN in the frame."""
 
     format: int = RUN_FORMAT
+    run_id: str | None = None  # of its manifest; format 1 did not say
     target: str
     variant: str
     engine: str
     threads: int
     bits: int
     operation: str
+    workers: int = 1
     round: _Ordinal  # from 0
+    method: Method = "process"
+    repeat: _Ordinal = 0  # counts the samples of one series and method within a round
     boot: _Ordinal = 0  # which of the config's `boots` this round belongs to
     time: float = 0.0  # Unix time at which the controller got it
     # A round that failed can be tried again, so a failure may precede the one `ok` sample.
@@ -42,14 +49,20 @@ class Sample(Record):
     joules: float | None = None  # the CPU packages' energy during the loop
     peak_rss: _Amount | None = None  # bytes
     checksum: str | None = None
+    group: str | None = None  # samples of one round and group took turns with each other
+    turns: _Amount | None = None  # how many; `total_seconds` is their sum
+    lost_seconds: float | None = None  # the part of that sum by which stalled turns were late
 
     @property
     def cell(self) -> Cell:
-        return Cell(self.variant, self.engine, self.threads, self.bits, self.operation)
+        return Cell(
+            self.variant, self.engine, self.threads, self.bits, self.operation, self.workers
+        )
 
 
 _TEXT_COLUMNS = {"target", "variant", "engine", "operation", "status", "error", "checksum"}
-_WHOLE_COLUMNS = {"format", "threads", "bits", "round", "boot", "count"}
+_TEXT_COLUMNS |= {"run_id", "method", "group"}
+_WHOLE_COLUMNS = {"format", "threads", "bits", "workers", "round", "repeat", "boot", "count"}
 
 
 def samples_frame(samples: Iterable[Sample]) -> pd.DataFrame:

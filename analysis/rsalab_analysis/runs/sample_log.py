@@ -5,42 +5,41 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from rsalab.errors import InputError
 from rsalab_analysis.files import encoding_of, read_bytes, write_atomically
-from rsalab_analysis.runs.manifest import RUN_FORMAT, Cell, Manifest
-from rsalab_analysis.runs.run import Sample
+from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import Manifest
+from rsalab_analysis.runs.migrations import SAMPLE_STEPS, migrated
+from rsalab_analysis.runs.run import Method, Sample
 
 MAX_SAMPLES_BYTES = 2**30
 _LINES_NAMED = 5
 
-Slot = tuple[str, Cell, int]  # target, cell and round: the place of one sample
+
+class Slot(NamedTuple):
+    """The place of one sample."""
+
+    target: str
+    cell: Cell
+    round: int
+    method: Method = "process"
+    repeat: int = 0
 
 
 def slot_of(sample: Sample) -> Slot:
-    return sample.target, sample.cell, sample.round
+    return Slot(sample.target, sample.cell, sample.round, sample.method, sample.repeat)
 
 
 def sample_line(sample: Sample) -> bytes:
     return sample.model_dump_json(exclude_none=True).encode() + b"\n"
 
 
-def refuse_newer_format(document: object, known: int, where: object) -> None:
-    version = document.get("format") if isinstance(document, dict) else None
-    if isinstance(version, int) and version > known:
-        raise InputError(
-            f"{where} has format {version}, and this rsalab reads up to format {known}. "
-            "Upgrade rsalab to open it."
-        )
-
-
 def _parse_line(line: str | bytes, where: object) -> Sample | None:
     try:
-        document = json.loads(line)
-        refuse_newer_format(document, RUN_FORMAT, where)
-        return Sample.model_validate(document)
+        return Sample.model_validate(migrated(json.loads(line), SAMPLE_STEPS, where))
     except (ValueError, RecursionError, ValidationError):
         return None
 
@@ -81,7 +80,8 @@ def parse_samples(data: bytes, manifest: Manifest, where: object) -> tuple[list[
 def missing_count(manifest: Manifest, samples: Iterable[Sample]) -> int:
     """How many planned samples are not there."""
     excluded = {(each.target, each.cell) for each in manifest.exclusions}
-    taken = Counter((s.target, s.cell) for s in samples if s.status == "ok")
+    rounds = {slot_of(s)[:3] for s in samples if s.status == "ok" and s.method == "process"}
+    taken = Counter((target, cell) for target, cell, _ in rounds)
     return sum(
         max(0, manifest.rounds - taken[target, cell])
         for target in manifest.targets

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import ndtri
 
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics.estimate import (
     Flags,

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rsalab_analysis.runs.manifest import Cell, TargetRecord
-from rsalab_analysis.runs.run import CELL_COLUMNS, Run
+from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
+from rsalab_analysis.runs.manifest import TargetRecord
+from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics.comparisons import baseline_pairs, judged_columns, log_ratios
 from rsalab_analysis.statistics.estimate import Estimates
 from rsalab_analysis.statistics.rounds import grid_of

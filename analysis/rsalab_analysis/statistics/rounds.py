@@ -8,8 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from rsalab_analysis.runs.manifest import Cell
-from rsalab_analysis.runs.run import CELL_COLUMNS, Run
+from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
+from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics.estimate import Flags, Floats, Integers, divide
 
 Series = tuple[str, Cell]  # a target's name and a cell

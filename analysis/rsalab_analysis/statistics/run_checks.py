@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from rsalab_analysis.runs.manifest import Cell
-from rsalab_analysis.runs.run import CELL_COLUMNS, Run
+from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
+from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics.combine import log_throughput
 from rsalab_analysis.statistics.noise_checks import MIN_ROUNDS, noise_warnings
 from rsalab_analysis.statistics.rounds import grid_of, hole_table

@@ -35,10 +35,7 @@ def rounds_needed(run: Run, precision: float) -> int:
 
 def asked_precision(run: Run) -> float | None:
     """The run's `precision` as a fraction, or None if its number of rounds was fixed."""
-    try:
-        return float(str(run.manifest.config.get("precision")).rstrip("% ")) / 100
-    except ValueError:
-        return None
+    return run.manifest.config.precision_fraction
 
 
 def margins(run: Run) -> Floats:

@@ -7,9 +7,10 @@ import pandas as pd
 from rsalab_analysis import statistics
 from rsalab_analysis.claims import claims_table
 from rsalab_analysis.machines.confounders import hardware_differs
-from rsalab_analysis.runs.run import CELL_COLUMNS, Run
+from rsalab_analysis.runs.cell import CELL_COLUMNS, RELEASED_CELL_COLUMNS
+from rsalab_analysis.runs.run import Run
 
-_CELL = " ".join(CELL_COLUMNS)
+_CELL = " ".join(RELEASED_CELL_COLUMNS)
 COLUMNS = {
     table: tuple(names.split())
     for table, names in {

@@ -116,9 +116,7 @@ def _several(runs: dict[str, Findings], claims: Section | None) -> Page:
 
 def _are_replications(runs: dict[str, Findings]) -> bool:
     """Whether they repeat different studies, so that the claims are what they have in common."""
-    return (
-        len({str(found.manifest.config.get("study")) for found in runs.values()} & {*STUDIES}) > 1
-    )
+    return len({str(found.manifest.config.study) for found in runs.values()} & {*STUDIES}) > 1
 
 
 def _run_fold(number: int, label: str, found: Findings) -> Fold:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from rsalab_analysis import statistics
-from rsalab_analysis.runs.manifest import Cell
-from rsalab_analysis.runs.run import CELL_COLUMNS
+from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
 from rsalab_analysis.statistics import Series
 from rsalab_reports import digits
 from rsalab_reports.page.blocks import (

@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from rsalab_analysis import statistics
-from rsalab_analysis.runs.manifest import Cell, VariantRecord
+from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import VariantRecord
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import Ratio, Series
 from rsalab_reports.page.phrases import OPERATION_NAMES, shorten
@@ -73,9 +74,9 @@ def cell_names(cells: Sequence[Cell]) -> list[str]:
     if not any(varied):
         return [f"{cell.operation} {cell.bits}" for cell in cells]
     names = []
-    for variant, engine, threads, bits, operation in cells:
-        words = (variant, engine, f"{threads} thr.", str(bits), operation)
-        names.append(" ".join(words[field] for field in (4, 3, 0, 1, 2) if varied[field]))
+    for variant, engine, threads, bits, operation, workers in cells:
+        words = (variant, engine, f"{threads} thr.", str(bits), operation, f"{workers} workers")
+        names.append(" ".join(words[field] for field in (4, 3, 0, 1, 2, 5) if varied[field]))
     return names
 
 

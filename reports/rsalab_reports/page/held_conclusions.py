@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from rsalab_analysis.reproduction.agreement import counterparts
-from rsalab_analysis.runs.manifest import Cell
-from rsalab_analysis.runs.run import CELL_COLUMNS, Run
+from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
+from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import comparisons_table, contrast_table
 from rsalab_reports import digits
 

@@ -46,7 +46,7 @@ def record_fold(found: Findings) -> Fold:
         "SHA-256 of the workload’s source": manifest.source_sha256,
     }
     # Targets are left out: their entries hold paths and addresses, and a report gets published.
-    for key, value in manifest.config.items():
+    for key, value in manifest.config.as_written().items():
         if key not in ("targets", "fallback", "name") and value is not None:
             entries[f"Config: {key}"] = json.dumps(value, ensure_ascii=False, default=str)
     rows = [[name, value] for name, value in entries.items() if value]

@@ -32,7 +32,7 @@ _LONGEST_LABEL = 24
 
 def claims_section(runs: Sequence[Run]) -> Section | None:
     """All claims of a study that a run replicates, and of the others those that it could test."""
-    replicated = {str(run.manifest.config.get("study")) for run in runs}
+    replicated = {str(run.manifest.config.study) for run in runs}
     rows = [
         row
         for row in rows_of(claims_table(runs))

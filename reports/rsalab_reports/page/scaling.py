@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rsalab_analysis import statistics
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.statistics import Series
 from rsalab_reports import digits
 from rsalab_reports.charts.curves import Curve, Point, curve_chart

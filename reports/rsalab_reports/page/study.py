@@ -12,7 +12,7 @@ def is_its_kind(found: Findings) -> bool:
     """Whether `crt` signed and verified at the study's sizes, to replicate it or on two systems."""
     cells = {cell for _, cell in found.throughput if cell.variant == "crt" and cell.bits in _SIZES}
     sizes = [{c.bits for c in cells if c.operation == name} for name in ("sign", "verify")]
-    if found.manifest.config.get("study") == STUDY:
+    if found.manifest.config.study == STUDY:
         return any(sizes)
     systems = {found.targets[name].os for name in found.cells}
     return len(sizes[0] & sizes[1]) > 1 and {"windows", "linux"} <= systems

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rsalab_analysis.machines.confounders import differences, hardware_differs
-from rsalab_analysis.runs.manifest import Cell, TargetRecord
+from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import TargetRecord
 from rsalab_analysis.statistics import Ratio
 from rsalab_reports import digits
 from rsalab_reports.page.findings import Findings, grouped

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 from rsalab_reports import digits
 from rsalab_reports.charts.bars import Bar, bar_chart
 from rsalab_reports.charts.drawing import draw

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 from rsalab_reports import digits
 from rsalab_reports.page.findings import Findings, grouped, plainest, preferred, usual_size
 from rsalab_reports.page.phrases import (

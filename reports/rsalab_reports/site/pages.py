@@ -11,7 +11,7 @@ import pandas as pd
 
 from rsalab_analysis.regressions.nights import Night
 from rsalab_analysis.regressions.trends import History, Track
-from rsalab_analysis.runs.run import CELL_COLUMNS
+from rsalab_analysis.runs.cell import RELEASED_CELL_COLUMNS
 from rsalab_analysis.statistics.warning import counted
 from rsalab_reports import digits
 from rsalab_reports.charts.trend import trend_svg
@@ -47,7 +47,7 @@ def trends_table(history: History) -> pd.DataFrame:
             night.commit,
             visit.label,
             str(visit.setting),
-            *reading.cell,
+            *reading.cell.released,
             *summary.speed_range(reading),
             *(summary.level_range(reading) if reading.yardstick else (None, None, None)),
             str(reading.yardstick or ""),
@@ -57,7 +57,15 @@ def trends_table(history: History) -> pd.DataFrame:
         for reading in visit.readings
     ]
     figures = ["ops_per_s", "ci_low", "ci_high", "ratio", "ratio_low", "ratio_high"]
-    columns = ["started", "commit", "target", "machine", *CELL_COLUMNS, *figures, "yardstick"]
+    columns = [
+        "started",
+        "commit",
+        "target",
+        "machine",
+        *RELEASED_CELL_COLUMNS,
+        *figures,
+        "yardstick",
+    ]
     return pd.DataFrame(rows, columns=columns)
 
 

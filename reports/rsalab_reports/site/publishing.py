@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rsalab.errors import InputError
+from rsalab_analysis.errors import InputError
 from rsalab_analysis.files import write_atomically
 from rsalab_analysis.regressions.nights import Night, night_of
 from rsalab_analysis.regressions.trends import History, Unread, build_history

@@ -28,7 +28,7 @@ def command(config: str, overrides: tuple[str, ...]) -> None:
     plan = make_plan(loaded, LocalRsabench())
     targets = [t for name, spec in loaded.targets.items() for t in targets_of(name, spec)]
     reasons = {each.cell: f"unsupported: {each.reason}" for each in plan.exclusions}
-    cells = ([*map(str, cell), reasons.get(cell, "")] for cell in plan.cells)
+    cells = ([*map(str, cell.released), reasons.get(cell, "")] for cell in plan.cells)
     show(text_table(["Variant", "Engine", "Threads", "Bits", "Operation", "Note"], cells))
     click.echo()
     kinds = {"wine": "wine (Wine, not Windows)"}

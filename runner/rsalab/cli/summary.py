@@ -5,8 +5,8 @@ from collections import defaultdict
 from rich.table import Table
 
 from rsalab.console import text_table
-from rsalab_analysis.runs.manifest import Cell
-from rsalab_analysis.runs.run import CELL_COLUMNS, Run
+from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
+from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import comparisons_table, throughput_table
 from rsalab_reports import digits
 

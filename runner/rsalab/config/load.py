@@ -11,9 +11,9 @@ from rsalab.config.mistakes import explain
 from rsalab.config.model import Config
 from rsalab.config.overrides import apply_override
 from rsalab.config.target_specs import MAX_NAME_LENGTH
-from rsalab.config.values import suggestion
 from rsalab.errors import InputError
 from rsalab.locations import shipped
+from rsalab_analysis.errors import suggestion
 from rsalab_analysis.files import read_text
 
 DEFAULT_PRESET = "quick"

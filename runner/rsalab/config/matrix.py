@@ -1,15 +1,16 @@
 """The `matrix` key: what to measure."""
 
+import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import Annotated, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field
 
 from rsalab.config.section import AnyCase, Section
 from rsalab.config.values import as_list
+from rsalab_analysis.runs.cell import Cell, Operation
 
-Operation = Literal["keygen", "encrypt", "decrypt", "sign", "verify"]
 Engine = Literal["mont", "lanes", "division", "openssl"]
 # Only the shape of a name is checked here, because `rsabench` knows which variants exist.
 VariantName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,39}$"), AnyCase]
@@ -32,12 +33,21 @@ class Matrix(Section):
     )
 
     @property
-    def axes(self) -> list[list[object]]:
-        """In the order of a cell's fields, without repeats."""
-        typed: tuple[Sequence[object], ...]
-        typed = self.variants, self.engines, self.threads, self.bits, self.operations
-        return [list(dict.fromkeys(axis)) for axis in typed]
-
-    @property
     def size(self) -> int:
-        return math.prod(map(len, self.axes))
+        axes = self.variants, self.engines, self.threads, self.bits, self.operations
+        return math.prod(len(set(axis)) for axis in axes)
+
+    def cells(self) -> Iterator[Cell]:
+        """In the order typed, without repeats."""
+        typed = itertools.product(
+            _once(self.variants),
+            _once(self.engines),
+            _once(self.threads),
+            _once(self.bits),
+            _once(self.operations),
+        )
+        return (Cell(*values) for values in typed)
+
+
+def _once(values: list[_Item]) -> list[_Item]:
+    return list(dict.fromkeys(values))

@@ -6,7 +6,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from rsalab.config.document import KeyPath, Origin
-from rsalab.config.values import suggestion
+from rsalab_analysis.errors import suggestion
 
 _MISTAKES_SHOWN = 10
 _TEXT_SHOWN = 60

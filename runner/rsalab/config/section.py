@@ -14,7 +14,7 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from rsalab.config.document import plain_key
-from rsalab.config.values import suggestion
+from rsalab_analysis.errors import suggestion
 
 
 def mistake(key: str, message: str) -> PydanticCustomError:

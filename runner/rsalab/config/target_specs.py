@@ -9,7 +9,7 @@ from rsalab.config.document import plain_key
 from rsalab.config.inventory_spec import InventorySpec
 from rsalab.config.section import Section, mistake
 from rsalab.config.vagrant_spec import VagrantSpec
-from rsalab.config.values import suggestion
+from rsalab_analysis.errors import suggestion
 
 KINDS = ("local", "wine", "vagrant", "inventory")
 MAX_TARGETS = 200

@@ -1,8 +1,6 @@
 """Values as people type them: one for a list of one, `2%`, `30m`."""
 
-import difflib
 import re
-from collections.abc import Iterable
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, PlainSerializer, WithJsonSchema
@@ -14,13 +12,6 @@ _UNIT_SECONDS = {
     **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60.0),
     **dict.fromkeys(("h", "hour", "hours"), 3600.0),
 }
-
-
-def suggestion(typed: str, valid: Iterable[str]) -> str:
-    """The nearest valid spelling, or all of them where none is near."""
-    choices = list(valid)
-    nearest = difflib.get_close_matches(typed.lower(), choices, n=1, cutoff=0.5)
-    return f"Did you mean `{nearest[0]}`?" if nearest else f"Use one of: {', '.join(choices)}."
 
 
 def as_list(value: Any) -> Any:

@@ -22,8 +22,9 @@ from rsalab.programs.rsabench import LocalRsabench
 from rsalab.targets.base import Target
 from rsalab.tools.cache import digest
 from rsalab.tools.stage import Stages
+from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.folder import KEYS, LOGS, resume_command
-from rsalab_analysis.runs.manifest import Cell, Manifest
+from rsalab_analysis.runs.manifest import Manifest
 
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

@@ -13,7 +13,8 @@ from rsalab.measuring.survey import failure_text
 from rsalab.planning.cells import PEER_ENGINE, Plan
 from rsalab.programs.rsabench import Work, program
 from rsalab.targets.base import Job, JobResult, Target
-from rsalab_analysis.runs.manifest import Calibration, Cell, Exclusion
+from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import Calibration, Exclusion
 from rsalab_analysis.runs.run import Sample
 
 # A trial of an eighth of a sample is long enough to outlast cold caches, and adds about 1% to

@@ -18,6 +18,8 @@ from rsalab.programs.rsabench import LocalRsabench
 from rsalab.targets.selection import Selection, select_targets
 from rsalab.tools.build import source_sha256
 from rsalab_analysis.files import write_atomically
+from rsalab_analysis.importing.openssl_speed import OPENSSL_SPEED
+from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.folder import (
     KEYS,
     MANIFEST,
@@ -28,8 +30,9 @@ from rsalab_analysis.runs.folder import (
     refuse_used_folder,
     write_manifest,
 )
-from rsalab_analysis.runs.manifest import Cell, Manifest, TargetRecord
+from rsalab_analysis.runs.manifest import EngineRecord, Manifest, TargetRecord
 from rsalab_analysis.runs.sample_log import missing_count
+from rsalab_analysis.runs.stored_config import StoredConfig
 from rsalab_analysis.statistics import PILOT_ROUNDS
 
 
@@ -65,7 +68,7 @@ def start_run(selection: Selection, out: Path | None, precedent: Precedent | Non
         rsalab_version=version("rsalab"),
         commit=_commit(),
         source_sha256=source_sha256(),
-        config=config.model_dump(mode="json"),
+        config=StoredConfig.model_validate(config.model_dump(mode="json")),
         rounds=PILOT_ROUNDS if config.precision else config.fixed_rounds,
         same_within=config.same_within,
         notices=selection.notices,
@@ -74,6 +77,12 @@ def start_run(selection: Selection, out: Path | None, precedent: Precedent | Non
             for target in selection.targets
         },
         cells=plan.cells,
+        engines={
+            cell.engine: OPENSSL_SPEED
+            if cell.engine == "openssl"
+            else EngineRecord(program="rsabench", shared=True)
+            for cell in plan.cells
+        },
         variants=plan.variants,
         exclusions=plan.exclusions,
     )
@@ -103,6 +112,6 @@ def resume_run(folder: Path) -> None:
                 f"not be comparable. Use rsalab {manifest.commit or manifest.rsalab_version}, "
                 "or start a new run."
             )
-        config = check_config(manifest.config, Origin(str(folder / MANIFEST)))
+        config = check_config(manifest.config.as_written(), Origin(str(folder / MANIFEST)))
         selection = select_targets(config, list(manifest.targets))
         sit(folder, manifest, config, make_plan(config, LocalRsabench()), selection.targets, {})

@@ -6,8 +6,9 @@ from collections import Counter
 from pathlib import Path
 
 from rsalab.console import note
+from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.folder import SAMPLES, read_samples, write_manifest
-from rsalab_analysis.runs.manifest import Calibration, Cell, Exclusion, Manifest
+from rsalab_analysis.runs.manifest import Calibration, Exclusion, Manifest
 from rsalab_analysis.runs.run import Run, Sample, samples_frame
 from rsalab_analysis.runs.sample_log import SampleLog, Slot, missing_count, slot_of
 
@@ -55,6 +56,7 @@ class RunRecord:
 
     def add(self, sample: Sample) -> None:
         with self._lock:
+            sample.run_id = self.manifest.run_id
             self._log.append(sample)
             self._samples.append(sample)
             if sample.status == "ok":

@@ -28,7 +28,9 @@ def config_for(bundle: Bundle, source: Path, lab: Config | None) -> Config:
             f"{source} holds imported results, which have no work to repeat. "
             "Open it with `rsalab report`."
         )
-    work = {key: value for key, value in bundle.manifest.config.items() if key in WORK_KEYS}
+    work = {
+        key: value for key, value in bundle.manifest.config.as_written().items() if key in WORK_KEYS
+    }
     checked = check_config(work | {"targets": {"here": "local"}}, Origin(f"the config in {source}"))
     if lab:
         return checked.model_copy(update={"targets": lab.targets, "tools": lab.tools})

@@ -12,7 +12,8 @@ from rsalab.measuring.sampling import read_sample, sample_job
 from rsalab.measuring.schedule import BATCH_SECONDS, blocks, boot_of, round_order, shuffled
 from rsalab.planning.cells import PEER_ENGINE, Plan
 from rsalab.targets.base import Job, Target
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.sample_log import Slot
 from rsalab_analysis.statistics import rounds_needed
 
 _PEER_SECONDS = 1.0  # `openssl speed` takes no shorter time
@@ -96,7 +97,7 @@ class Rounds:
                     self._config, platform, record.calibrations[target.name, cell], number
                 )
                 for cell in cells
-                if record.is_worth_trying((target.name, cell, number))
+                if record.is_worth_trying(Slot(target.name, cell, number))
             }
 
         work = {job: [cell] for cell, job in jobs_of(block).items()}
@@ -115,7 +116,7 @@ class Rounds:
             self._seconds(target.name, cell)
             for target in self._fleet.alive
             for cell in self._cells
-            if self._record.is_worth_trying((target.name, cell, number))
+            if self._record.is_worth_trying(Slot(target.name, cell, number))
         )
 
     def _tell_of_late_samples(self) -> None:

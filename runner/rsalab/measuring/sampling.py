@@ -14,7 +14,8 @@ from rsalab.programs import openssl_speed
 from rsalab.programs.hyperfine import read_timing, timing_job
 from rsalab.programs.rsabench import Work
 from rsalab.targets.base import Job, JobResult, Target
-from rsalab_analysis.runs.manifest import Calibration, Cell
+from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import Calibration
 from rsalab_analysis.runs.run import Sample
 
 # A sample is hung once it is this far beyond its calibration. The margin is wide, because a

@@ -5,12 +5,12 @@ import json
 import re
 
 from rsalab.errors import RsalabError
-from rsalab.programs import openssl_speed
 from rsalab.programs.hyperfine import OLDEST_VERSION
 from rsalab.programs.rsabench import program
 from rsalab.targets.base import Job, JobResult, Target
 from rsalab.tools.build import compiler_version
 from rsalab.tools.stage import Stages
+from rsalab_analysis.importing import openssl_speed
 from rsalab_analysis.runs.manifest import TargetRecord
 
 _SURVEY_SECONDS = 120

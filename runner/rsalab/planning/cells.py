@@ -1,6 +1,5 @@
 """From the config's matrix to the cells that can exist. Measures nothing."""
 
-import itertools
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -9,7 +8,8 @@ from rsalab.config.model import Config
 from rsalab.errors import InputError
 from rsalab.programs import openssl_speed
 from rsalab.programs.rsabench import LocalRsabench
-from rsalab_analysis.runs.manifest import Cell, Exclusion, VariantRecord
+from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import Exclusion, VariantRecord
 
 PEER_ENGINE = "openssl"
 # A multiple of the lanes of every engine. Counts that are compared between engines and between
@@ -90,8 +90,8 @@ def make_plan(config: Config, rsabench: LocalRsabench) -> Plan:
                 place = config.place_of("matrix", number, "variants", position)
                 raise InputError(f"{place}: {error}") from error
     for matrix in config.matrix:
-        for values in itertools.product(*matrix.axes):
-            planner.add(Cell._make(values))
+        for cell in matrix.cells():
+            planner.add(cell)
     if not planner.plan.steps:
         first = planner.plan.exclusions[0]
         raise InputError(

@@ -5,7 +5,7 @@ from rsalab.config.target_specs import TargetSpec
 from rsalab.console import duration_text
 from rsalab.measuring.schedule import BATCH_SECONDS
 from rsalab.planning.cells import PEER_ENGINE, Plan
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 
 # Round figures for a recent x86-64 core. They only feed a forecast, never a result.
 _KEY_SECONDS_AT_2048 = 0.1  # grows with about the fourth power of the size

@@ -6,7 +6,7 @@ import re
 from rsalab.errors import RsalabError
 from rsalab.platforms import Platform
 from rsalab.targets.base import Job, JobResult
-from rsalab_analysis.runs.manifest import Cell, Fact
+from rsalab_analysis.runs.cell import Cell
 
 SIZES = (512, 1024, 2048, 3072, 4096, 7680, 15360)
 
@@ -63,37 +63,6 @@ def read_speed(result: JobResult, cell: Cell) -> tuple[int, float]:
     said = " ".join(result.stderr.split())[:300] or "nothing"
     ending = "timed out" if result.exit_status is None else f"exited with {result.exit_status}"
     raise RsalabError(f"openssl speed gave no figure for {cell}. It {ending} and said: {said}")
-
-
-def openssl_facts(version_a_output: str) -> dict[str, Fact]:
-    """From `openssl version -a`, or the head of `openssl speed`. The unknown is left out."""
-
-    def field(pattern: str) -> str | None:
-        found = re.search(pattern, version_a_output, re.MULTILINE)
-        return found[1].strip() if found else None
-
-    cpu = field(r"^CPUINFO:(.*)")
-    facts: dict[str, Fact] = {
-        # The library does the work, and need not be the one that the program was built with.
-        "openssl_version": field(r"\(Library: OpenSSL (\d[\w.-]*)")
-        or field(r"^(?:OpenSSL|version:) (\d[\w.-]*)"),
-        "openssl_platform": field(r"^platform:(.*)"),
-        "openssl_options": field(r"^options:\s*(bn\(\d+,\d+\))"),
-        "openssl_cpu": cpu if cpu != "N/A" else None,
-        "openssl_assembly": _has_assembly(version_a_output, cpu),
-    }
-    return {name: value for name, value in facts.items() if value not in (None, "")}
-
-
-def _has_assembly(text: str, cpu: str | None) -> bool | None:
-    """1.1 lists its assembly among its flags. Later ones read the CPU's flags only with it."""
-    if "OPENSSL_NO_ASM" in text:
-        return False
-    if "OPENSSL_BN_ASM_MONT" in text or (cpu and "cap=" in cpu):
-        return True
-    # On rarer CPUs, such as POWER, a build may have assembly and still show no flags.
-    shows_flags = re.search(r"x86_64|aarch64|arm64|VC-WIN|mingw|compiler: cl ", text)
-    return False if cpu == "N/A" and shows_flags else None
 
 
 def _primes(variant: str) -> int | None:

@@ -9,7 +9,7 @@ from typing import Any
 from rsalab.errors import EXIT_BAD_INPUT, InputError, RsalabError
 from rsalab.platforms import Platform, this_platform
 from rsalab.tools.build import build_rsabench
-from rsalab_analysis.runs.manifest import Cell
+from rsalab_analysis.runs.cell import Cell
 
 
 def key_name(variant: str, bits: int) -> str:

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from rsalab.config.model import Config
 from rsalab.config.target_specs import TargetSpec, WineSpec
-from rsalab.config.values import suggestion
 from rsalab.console import note
 from rsalab.errors import InputError, MissingToolError
 from rsalab.targets.base import Target
 from rsalab.targets.local import LocalTarget
 from rsalab.targets.wine.target import WineTarget
 from rsalab.tools.stage import check_tools
+from rsalab_analysis.errors import suggestion
 
 
 @dataclass

@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 
 from rsalab_analysis.runs.folder import KEYS, MANIFEST, SAMPLES
-from rsalab_analysis.runs.manifest import Manifest, Record
+from rsalab_analysis.runs.manifest import Manifest
+from rsalab_analysis.runs.record import Record
 from rsalab_analysis.runs.run import Sample
 
 BUNDLE_FORMAT = 1

@@ -8,6 +8,7 @@ from typing import Any
 
 from rsalab_analysis.runs.manifest import Manifest
 from rsalab_analysis.runs.run import Sample
+from rsalab_analysis.runs.stored_config import StoredConfig
 
 # Config keys that describe the work. Any other might name a path or a host, so none is kept,
 # and none is obeyed when a bundle is reproduced.
@@ -58,15 +59,14 @@ class _Scrubber:
         return renamed
 
 
-def _shareable_config(config: dict[str, Any], scrub: _Scrubber) -> dict[str, Any]:
-    specs = config.get("targets", {})
-    return {key: config[key] for key in WORK_KEYS if key in config} | {
-        "name": scrub.text(str(config.get("name", "run"))),
-        "targets": {
-            new: {key: specs[old][key] for key in _TARGET_KEYS if key in specs[old]}
-            for old, new in scrub.names(list(specs)).items()
-        },
+def _shareable_config(config: StoredConfig, scrub: _Scrubber) -> StoredConfig:
+    work = {key: value for key, value in config.as_written().items() if key in WORK_KEYS}
+    specs = config.targets
+    targets = {
+        new: {key: specs[old][key] for key in _TARGET_KEYS if key in specs[old]}
+        for old, new in scrub.names(list(specs)).items()
     }
+    return StoredConfig.model_validate(work | {"name": scrub.text(config.name), "targets": targets})
 
 
 def shareable(manifest: Manifest, samples: list[Sample]) -> tuple[Manifest, list[Sample]]:

@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from rsalab.errors import InputError
+from rsalab_analysis.errors import InputError
 from rsalab_analysis.files import read_bytes, size_text
 from rsalab_analysis.runs.bundle.contents import (
     BUNDLE_FORMAT,
@@ -19,7 +19,8 @@ from rsalab_analysis.runs.bundle.contents import (
     member_limit,
 )
 from rsalab_analysis.runs.folder import KEYS, MANIFEST, SAMPLES, parse_manifest
-from rsalab_analysis.runs.sample_log import parse_samples, refuse_newer_format
+from rsalab_analysis.runs.migrations import refuse_newer_format
+from rsalab_analysis.runs.sample_log import parse_samples
 
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # others unpack without a bound

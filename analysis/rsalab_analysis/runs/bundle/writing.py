@@ -5,7 +5,7 @@ import io
 import zipfile
 from pathlib import Path
 
-from rsalab.errors import InputError
+from rsalab_analysis.errors import InputError
 from rsalab_analysis.files import read_bytes, write_atomically
 from rsalab_analysis.runs.bundle.contents import BUNDLE_FORMAT, INDEX, Index, member_limit
 from rsalab_analysis.runs.bundle.privacy import shareable

@@ -7,9 +7,9 @@ import sys
 from dataclasses import dataclass, field
 
 from rsalab.config.inventory_spec import InventorySpec
-from rsalab.config.values import suggestion
 from rsalab.errors import InputError
 from rsalab.targets.ansible.settings import settings_for
+from rsalab_analysis.errors import suggestion
 from rsalab_analysis.files import size_text
 
 MAX_BYTES = 4 * 2**20

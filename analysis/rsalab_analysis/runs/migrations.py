@@ -1,0 +1,63 @@
+"""From each older format of a run to the next. Stored files are never rewritten by reading.
+
+A step works on plain JSON and names no model, so that it stays right as the models change.
+"""
+
+from collections.abc import Callable, Mapping
+
+from pydantic import JsonValue
+
+from rsalab_analysis.errors import InputError
+
+Document = dict[str, JsonValue]
+Steps = Mapping[int, Callable[[Document], Document]]  # by the format that each starts from
+
+_RSABENCH_ENGINES_1 = ("mont", "lanes", "division")
+_SPEED_NOTE_1 = "The openssl engine is OpenSSL’s own benchmark, openssl speed, with its own keys."
+
+
+def _engine_1(name: str, is_import: bool) -> Document:
+    if name == "openssl":
+        own: Document = {"timer": "own clock", "reference": True, "note": _SPEED_NOTE_1}
+        return {"program": "openssl speed", **own}
+    if name == "libressl" and is_import:
+        return {"program": "openssl speed", "timer": "own clock"}
+    is_ours = name in _RSABENCH_ENGINES_1
+    return {"program": "rsabench" if is_ours else name, "shared": is_ours}
+
+
+def _manifest_1_to_2(manifest: Document) -> Document:
+    """Format 1 knew a program only by its engine's name."""
+    cells = manifest.get("cells")
+    rows = [cell for cell in cells if isinstance(cell, list)] if isinstance(cells, list) else []
+    names = dict.fromkeys(str(engine) for row in rows for engine in row[1:2])
+    is_import = not manifest.get("config")
+    return manifest | {"engines": {name: _engine_1(name, is_import) for name in names}}
+
+
+def _sample_1_to_2(sample: Document) -> Document:
+    """A round had one sample of each series, of one whole process."""
+    return sample | {"method": "process", "repeat": 0, "workers": 1}
+
+
+MANIFEST_STEPS: Steps = {1: _manifest_1_to_2}
+SAMPLE_STEPS: Steps = {1: _sample_1_to_2}
+
+
+def refuse_newer_format(document: object, known: int, where: object) -> None:
+    version = document.get("format") if isinstance(document, dict) else None
+    if isinstance(version, int) and version > known:
+        raise InputError(
+            f"{where} has format {version}, and this rsalab reads up to format {known}. "
+            "Upgrade rsalab to open it."
+        )
+
+
+def migrated(document: JsonValue, steps: Steps, where: object) -> JsonValue:
+    """The document in the newest format. What is no document is left for the model to refuse."""
+    refuse_newer_format(document, max(steps) + 1, where)
+    if not isinstance(document, dict):
+        return document
+    while isinstance(version := document.get("format", 1), int) and version in steps:
+        document = steps[version](document) | {"format": version + 1}
+    return document
