@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import json
 import os
 import uuid
 from pathlib import Path
@@ -47,18 +48,24 @@ def encoding_of(data: bytes) -> str:
     return "utf-8"
 
 
+def decode_text(data: bytes) -> str:
+    """A user's file in UTF-8, UTF-16, UTF-32 or Windows-1252, with or without a BOM.
+
+    The candidates are tried in order. Statistical detectors take a short file with one accent
+    for another script. YAML tells UTF-16 without a BOM by the same rule as JSON.
+    """
+    from bs4.dammit import UnicodeDammit  # slow to load, and most commands read no user's file
+
+    candidates = [json.detect_encoding(data), "windows-1252"]
+    return UnicodeDammit(data, user_encodings=candidates).unicode_markup or ""
+
+
 def read_text(path: Path, limit_bytes: int) -> str:
-    """The text with LF line ends, from UTF-8, UTF-16, UTF-32 or Windows-1252."""
-    data = read_bytes(path, limit_bytes)
-    found = encoding_of(data)
-    for encoding in (found, "cp1252") if found == "utf-8" else (found,):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise InputError(f"{path} is not a text file. Save it as UTF-8.")
+    """A user's file, with LF line ends."""
+    text = decode_text(read_bytes(path, limit_bytes))
+    if "\0" in text:
+        raise InputError(f"{path} is not a text file. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_atomically(path: Path, data: str | bytes) -> None:
