@@ -1,16 +1,24 @@
 # Every target sets up what it needs in .venv. Only Python 3.11 or later and make are assumed.
+# On Windows, run make from Git Bash.
 
 CONFIG ?= assa-agyei2023
 # More options for `rsalab run`, such as ARGS="--set rounds=20".
 ARGS ?=
 TESTS ?=
+STUDIES ?= assa-agyei2023 sulaiman2026 liu2010 esmaeildoust2020 ijafrc2014
+HISTORY ?= history
+SITE ?= site
+HISTORY_REMOTE ?= origin
+HISTORY_BRANCH ?= nightly-history
 
 ifeq ($(OS),Windows_NT)
 BASE_PYTHON ?= python
 BIN := .venv/Scripts
+SYSTEM := windows
 else
 BASE_PYTHON ?= python3
 BIN := .venv/bin
+SYSTEM := $(shell uname -s | tr A-Z a-z)
 endif
 
 PYTHON := $(BIN)/python
@@ -18,6 +26,7 @@ RSALAB := $(BIN)/rsalab
 READY := .venv/ready
 TEST_READY := .venv/test-ready
 LINT_READY := .venv/lint-ready
+NIGHT := $(shell date -u +%Y%m%d-%H%M%S)-$(SYSTEM)
 
 # uv leaves compiling to the first import, which must be allowed to keep the result.
 unexport PYTHONDONTWRITEBYTECODE
@@ -26,7 +35,8 @@ unexport PYTHONDONTWRITEBYTECODE
 install = $(PYTHON) -m uv pip install --quiet --python $(PYTHON) --editable '$(1)' \
 	|| $(PYTHON) -m pip install --quiet --editable '$(1)'
 
-.PHONY: help bench bench-all test lint validate bench-peers bench-variants wheel
+.PHONY: help bench bench-all box replicate nightly nightly-run site nightly-summary history-fetch \
+	history-keep validate bench-peers bench-variants bench-controller test test-windows lint wheel
 
 help:
 	@echo "make bench           the quick preset, on this machine and Wine"
@@ -65,6 +75,38 @@ bench: $(READY)
 bench-all: $(READY)
 	@$(RSALAB) run "$(CONFIG)" --fallback $(ARGS)
 
+box: $(READY)
+	@$(RSALAB) vm box
+
+# A study that fails does not stop the others: its claims are then not testable, and make fails.
+replicate: $(READY)
+	@folder="runs/replicate-$$(date +%Y%m%d-%H%M%S)"; status=0; trap 'exit 130' INT; \
+	for study in $(STUDIES); do \
+		$(RSALAB) run "$$study" --fallback --out "$$folder/$$study" $(ARGS) >&2 || status=1; \
+	done; \
+	$(RSALAB) export "$$folder" --table claims --format markdown \
+		&& $(RSALAB) report "$$folder" --out "$$folder/report.html" && exit $$status
+
+# An incomplete run still reaches the site, and still fails the target.
+nightly: $(READY)
+	@$(RSALAB) run nightly --out "$(HISTORY)/$(NIGHT)" $(ARGS); measured=$$?; \
+		$(RSALAB) history "$(HISTORY)" --out "$(SITE)" && exit $$measured
+
+nightly-run: $(READY)
+	@$(RSALAB) run nightly --out "$(HISTORY)/$(NIGHT)" $(ARGS)
+
+site: $(READY)
+	@$(RSALAB) history "$(HISTORY)" --out "$(SITE)"
+
+nightly-summary:
+	@cat "$(SITE)/summary.md" >> "$${GITHUB_STEP_SUMMARY:-/dev/stdout}"
+
+history-fetch: $(READY)
+	@$(RSALAB) store fetch "$(HISTORY)" --remote "$(HISTORY_REMOTE)" --branch "$(HISTORY_BRANCH)"
+
+history-keep: $(READY)
+	@$(RSALAB) store keep "$(HISTORY)" --remote "$(HISTORY_REMOTE)" --branch "$(HISTORY_BRANCH)"
+
 validate: $(READY)
 	@$(PYTHON) -m benchmarks.validate $(ARGS)
 
@@ -74,14 +116,25 @@ bench-peers: $(READY)
 bench-variants: $(READY)
 	@$(PYTHON) -m benchmarks.variant_speedups $(ARGS)
 
+bench-controller: $(TEST_READY)
+	@$(PYTHON) -m benchmarks.controller_cost $(ARGS)
+
 test: $(TEST_READY)
 	$(PYTHON) -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder $(TESTS)
+
+# HOSTS=wine tests a stand-in under Wine. LIMIT=PATTERN chooses hosts. QUIET=1 allows the test
+# that changes Windows' settings and changes them back.
+test-windows: $(TEST_READY)
+	@test -n "$(HOSTS)" || { echo "Name an inventory: make test-windows HOSTS=FILE" >&2; exit 2; }
+	HOSTS="$(HOSTS)" LIMIT="$(LIMIT)" QUIET="$(QUIET)" \
+		$(PYTHON) -m pytest --verbose tests/windows_acceptance/accept_windows.py
 
 # rsabench is always built with warnings as errors, so building it is the compiler's lint.
 lint: $(LINT_READY)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	git ls-files -z '*.c' '*.h' | xargs -0 $(BIN)/clang-format --dry-run --Werror
 	$(RSALAB) build --os linux
 	$(RSALAB) build --os windows
@@ -89,5 +142,3 @@ lint: $(LINT_READY)
 
 wheel: $(READY)
 	$(PYTHON) -m uv build --wheel
-
--include vms.mk hosts.mk replicate.mk nightly.mk

@@ -1,11 +1,13 @@
-"""The nightly job's logic is in nightly.mk, so it runs here, against a repository on disk."""
+"""The nightly job only calls make targets, so they run here, against a repository on disk."""
 
 import os
+import shlex
 import subprocess
+import sys
 
 import pytest
 
-from support import ROOT, require_tool
+from support import ROOT, require_tool, rsalab
 
 
 def test_the_workflows_pass_actionlint():
@@ -21,7 +23,8 @@ def git(folder, *arguments):
 
 
 def make(folder, *arguments):
-    command = [require_tool("make"), "-f", ROOT / "nightly.mk", *arguments]
+    installed = ["READY=", f"RSALAB={shlex.quote(sys.executable)} -m rsalab"]
+    command = [require_tool("make"), "-f", ROOT / "Makefile", *installed, *arguments]
     environment = os.environ | {"MAKEFLAGS": ""}
     return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
@@ -60,6 +63,66 @@ def test_a_remote_that_is_out_of_reach_starts_no_new_history(runner, tmp_path):
     checkout = runner("first")
     (tmp_path / "remote").rename(tmp_path / "gone")
     assert make(checkout, "history-fetch").returncode != 0
+    result = rsalab("store", "keep", "history", cwd=checkout)
+    assert result.returncode == 1
+    assert "`git ls-remote` failed" in result.stderr
+
+
+def test_a_branch_of_the_first_release_is_fetched_and_extended(runner, tmp_path):
+    remote, checkout = tmp_path / "remote", runner("new")
+    sample = ROOT / "tests" / "samples" / "history-branch-1.bundle"
+    git(remote, "fetch", "--quiet", sample, "nightly-history:results")
+    released = git(remote, "rev-parse", "results")
+    git(checkout, "remote", "rename", "origin", "lab")
+    (checkout / "history").rename(checkout / "my runs")
+    variables = ("HISTORY=my runs", "HISTORY_REMOTE=lab", "HISTORY_BRANCH=results")
+
+    assert make(checkout, "history-fetch", *variables).returncode == 0
+    for file in ("manifest.json", "samples.jsonl"):
+        original = (sample.parent / "run-format-1" / file).read_bytes()
+        assert (checkout / "my runs" / "night" / file).read_bytes() == original
+    assert make(checkout, "history-keep", *variables).returncode == 0
+    assert git(remote, "rev-parse", "results^") == released
+    assert git(remote, "diff", "--name-status", "results^", "results") == "A\tnew/manifest.json\n"
+
+
+def test_nothing_is_overwritten_removed_or_leaked(runner, tmp_path):
+    checkout = runner("first")
+    history = checkout / "history"
+    for file in ("é/study/manifest.json", "é/study/keys/a.key", "é/study/logs/a", "é/.part/a"):
+        (history / file).parent.mkdir(parents=True, exist_ok=True)
+        (history / file).write_bytes(b"line\r\n")
+    git(checkout, "config", "core.autocrlf", "input")
+    assert "Pushed 2 file" in rsalab("store", "keep", "history", cwd=checkout).stderr
+
+    (history / "é/study/manifest.json").unlink()
+    (history / "first/manifest.json").write_text("resumed")
+    assert "Pushed 1 file" in rsalab("store", "keep", history, cwd=history / "first").stderr
+    assert (history / "first/manifest.json").read_text() == "resumed"
+    assert (history / "é/study/manifest.json").read_bytes() == b"line\r\n"
+    kept = git(tmp_path / "remote", "ls-tree", "-rz", "--name-only", "nightly-history")
+    assert kept == "first/manifest.json\0é/study/manifest.json\0"
+
+
+def test_a_push_that_lost_a_race_is_not_forced(runner, tmp_path):
+    first, late = runner("first"), runner("late")
+    assert rsalab("store", "keep", "history", cwd=first).returncode == 0
+    winner = git(tmp_path / "remote", "rev-parse", "nightly-history")
+    # It reads the remote as it was before the first push.
+    git(tmp_path, "init", "--quiet", "--bare", "before")
+    git(late, "remote", "set-url", "origin", tmp_path / "before")
+    git(late, "remote", "set-url", "--push", "origin", tmp_path / "remote")
+    result = rsalab("store", "keep", "history", cwd=late)
+    assert result.returncode == 1
+    assert "try again" in result.stderr
+    assert git(tmp_path / "remote", "rev-parse", "nightly-history") == winner
+
+
+def test_bad_input_is_named(runner, tmp_path):
+    outside = rsalab("store", "fetch", "history", cwd=tmp_path)
+    assert (outside.returncode, "inside a git checkout" in outside.stderr) == (2, True)
+    misnamed = rsalab("store", "keep", "history", "--branch", "a:b", cwd=runner("first"))
+    assert (misnamed.returncode, "name of a branch" in misnamed.stderr) == (2, True)
 
 
 def test_the_summary_reaches_the_job_page(tmp_path):

@@ -10,8 +10,8 @@ import click
 from rsalab.errors import EXIT_FAILED, RsalabError
 
 COMMANDS = (
-    "run", "plan", "resume", "report", "export", "compare", "history", "bundle", "reproduce",
-    "import", "build", "doctor", "vm", "schema",
+    "run", "plan", "resume", "report", "export", "compare", "history", "store", "bundle",
+    "reproduce", "import", "build", "doctor", "vm", "schema",
 )  # fmt: skip
 
 

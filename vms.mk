@@ -1,5 +1,0 @@
-# Virtual machines. See docs/vms.md.
-
-.PHONY: box
-box: $(READY)
-	@$(RSALAB) vm box
