@@ -23,7 +23,8 @@ import numpy as np
 from rsalab_analysis.regressions.nights import Night, night_of
 from rsalab_analysis.regressions.trends import build_history
 from rsalab_analysis.runs.cell import Cell
-from rsalab_analysis.runs.folder import MANIFEST, REPORT, SAMPLES, load_runs, manifest_bytes
+from rsalab_analysis.runs.folder import MANIFEST, REPORT, SAMPLES, manifest_bytes
+from rsalab_analysis.runs.loading import load_runs
 from rsalab_analysis.runs.manifest import Manifest
 from rsalab_analysis.runs.run import Run
 from rsalab_reports.site.publishing import build_site

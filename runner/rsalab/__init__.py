@@ -20,6 +20,6 @@ def load_run(path: str | PathLike[str]) -> "Results":
     """
     # Imported here, or every command would wait for pandas.
     from rsalab.results import Results
-    from rsalab_analysis.runs import folder as run_folder
+    from rsalab_analysis.runs import loading
 
-    return Results(run_folder.load_run(Path(path)))
+    return Results(loading.load_run(Path(path)))

@@ -9,7 +9,7 @@ from ansible.parsing.vault import VaultLib, VaultSecret
 
 import support
 from loopback_hosts import wait_for
-from rsalab_analysis.runs.folder import load_run
+from rsalab_analysis.runs.loading import load_run
 
 CONFIG = """\
 targets:

@@ -12,7 +12,7 @@ import support
 from rsalab.platforms import LINUX, WINDOWS
 from rsalab.tools.hyperfine import hyperfine_binary
 from rsalab.tools.openssl import openssl_folder
-from rsalab_analysis.runs.folder import load_run
+from rsalab_analysis.runs.loading import load_run
 from rsalab_analysis.statistics import comparisons_table, throughput_table
 
 SAMPLES = Path(__file__).with_name("samples")

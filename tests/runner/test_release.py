@@ -17,7 +17,7 @@ from rsalab.config.load import load_config
 from rsalab.config.model import Config
 from rsalab.measuring.repeat import config_for
 from rsalab_analysis.runs.bundle.reading import read_bundle
-from rsalab_analysis.runs.folder import load_run
+from rsalab_analysis.runs.loading import load_run
 from rsalab_reports.page import render_report
 
 SAMPLES = support.ROOT / "tests" / "samples"

@@ -11,7 +11,8 @@ import pytest
 import support
 from rsalab.errors import InputError
 from rsalab.measuring.experiment import resume_run
-from rsalab_analysis.runs.folder import load_run, read_manifest, write_manifest
+from rsalab_analysis.runs.folder import read_manifest, write_manifest
+from rsalab_analysis.runs.loading import load_run
 from running import launch, measure, slots, wait_until, whole_lines, write_config
 
 

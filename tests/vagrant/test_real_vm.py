@@ -14,7 +14,7 @@ from rsalab.errors import RsalabError, TargetError
 from rsalab.locations import cache_dir
 from rsalab.targets.vagrant import vagrant_target
 from rsalab.targets.vagrant.box import build_offline_box
-from rsalab_analysis.runs.folder import load_run
+from rsalab_analysis.runs.loading import load_run
 from rsalab_analysis.statistics import throughput_table
 
 pytestmark = pytest.mark.vm

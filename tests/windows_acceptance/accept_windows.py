@@ -17,7 +17,7 @@ from rsalab.config.inventory_spec import InventorySpec
 from rsalab.platforms import WINDOWS
 from rsalab.targets.inventory import inventory_targets
 from rsalab.tools.hyperfine import hyperfine_binary
-from rsalab_analysis.runs.folder import load_run
+from rsalab_analysis.runs.loading import load_run
 
 STAND_IN = os.environ.get("HOSTS") == "wine"
 

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
@@ -11,10 +11,10 @@ from filelock import FileLock, Timeout
 from pydantic import ValidationError
 
 from rsalab_analysis.errors import InputError
-from rsalab_analysis.files import PARTIAL_SUFFIX, read_bytes, read_text, write_atomically
+from rsalab_analysis.files import PARTIAL_SUFFIX, read_bytes, write_atomically
 from rsalab_analysis.runs.manifest import Manifest
 from rsalab_analysis.runs.migrations import MANIFEST_STEPS, migrated
-from rsalab_analysis.runs.run import Run, Sample, samples_frame
+from rsalab_analysis.runs.run import Sample
 from rsalab_analysis.runs.sample_log import (
     MAX_SAMPLES_BYTES,
     parse_samples,
@@ -30,9 +30,9 @@ _LOCK = ".lock"
 MAX_MANIFEST_BYTES = 2**27
 
 
-def parse_manifest(text: str | bytes, where: object) -> Manifest:
+def parse_manifest(data: bytes, where: object) -> Manifest:
     try:
-        return Manifest.model_validate(migrated(json.loads(text), MANIFEST_STEPS, where))
+        return Manifest.model_validate(migrated(json.loads(data), MANIFEST_STEPS, where))
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
@@ -51,7 +51,7 @@ def read_manifest(folder: Path) -> Manifest:
         raise InputError(
             f"{folder} is not a run: it has no {MANIFEST}. Name a folder that `rsalab run` wrote."
         )
-    return parse_manifest(read_text(path, MAX_MANIFEST_BYTES), path)
+    return parse_manifest(read_bytes(path, MAX_MANIFEST_BYTES), path)
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
@@ -62,33 +62,6 @@ def read_samples(folder: Path, manifest: Manifest) -> tuple[list[Sample], list[s
     path = folder / SAMPLES
     data = read_bytes(path, MAX_SAMPLES_BYTES) if path.exists() else b""
     return parse_samples(data, manifest, path)
-
-
-def load_run(path: Path | str) -> Run:
-    """A run folder, finished or not, or a bundle."""
-    path = Path(path)
-    if path.name in (MANIFEST, SAMPLES, REPORT):
-        path = path.parent
-    if path.is_file():
-        from rsalab_analysis.runs.bundle.reading import read_bundle  # it imports this module
-
-        bundle = read_bundle(path)
-        return Run(bundle.manifest, samples_frame(bundle.samples))
-    manifest = read_manifest(path)
-    samples, notices = read_samples(path, manifest)
-    manifest.notices += notices
-    return Run(manifest, samples_frame(samples))
-
-
-def load_runs(paths: Sequence[Path]) -> list[tuple[Path, Run]]:
-    """Each path is a run, a bundle, or a folder of runs. A run named twice counts once."""
-    found: dict[Path, Path] = {}
-    for path in paths:
-        is_parent = path.is_dir() and not (path / MANIFEST).exists()
-        inside = sorted(file.parent for file in path.glob(f"*/{MANIFEST}")) if is_parent else []
-        for run in inside or [path]:
-            found.setdefault(run.resolve(), run)
-    return [(path, load_run(path)) for path in found.values()]
 
 
 def resume_command(folder: Path) -> str:

@@ -1,5 +1,6 @@
 """`samples.jsonl`: raw samples, one a line, only ever appended."""
 
+import codecs
 import json
 import os
 from collections import Counter
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
-from rsalab_analysis.files import encoding_of, read_bytes, write_atomically
+from rsalab_analysis.files import read_bytes, write_atomically
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.manifest import Manifest
 from rsalab_analysis.runs.migrations import SAMPLE_STEPS, migrated
@@ -37,7 +38,13 @@ def sample_line(sample: Sample) -> bytes:
     return sample.model_dump_json(exclude_none=True).encode() + b"\n"
 
 
-def _parse_line(line: str | bytes, where: object) -> Sample | None:
+def _in_utf8(data: bytes) -> bytes:
+    """Windows may have saved the file again in UTF-16, whose lines cannot be split as bytes."""
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16", errors="replace").encode() if is_utf16 else data
+
+
+def _parse_line(line: bytes, where: object) -> Sample | None:
     try:
         return Sample.model_validate(migrated(json.loads(line), SAMPLE_STEPS, where))
     except (ValueError, RecursionError, ValidationError):
@@ -49,7 +56,7 @@ def parse_samples(data: bytes, manifest: Manifest, where: object) -> tuple[list[
 
     One bad line must not cost a night's run. A last line that was cut short is no sample yet.
     """
-    lines = data.decode(encoding_of(data), errors="replace").split("\n")
+    lines = _in_utf8(data).removeprefix(codecs.BOM_UTF8).split(b"\n")
     cells = set(manifest.cells)
     samples: list[Sample] = []
     finished: set[Slot] = set()
@@ -100,9 +107,8 @@ class SampleLog:
         self._file = path.open("ab", buffering=0)
 
     def _end_on_whole_line(self) -> None:
-        data = read_bytes(self._path, MAX_SAMPLES_BYTES)
-        if (encoding := encoding_of(data)) != "utf-8":
-            data = data.decode(encoding, errors="replace").encode()
+        saved = read_bytes(self._path, MAX_SAMPLES_BYTES)
+        if (data := _in_utf8(saved)) != saved:
             write_atomically(self._path, data)
         whole = data.rfind(b"\n") + 1
         if whole == len(data):

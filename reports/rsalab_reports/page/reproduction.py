@@ -5,7 +5,8 @@ from pathlib import Path
 
 from rsalab.measuring.repeat import ORIGINAL, REPRODUCTION
 from rsalab_analysis.reproduction.agreement import Checksums, compare_checksums, differences
-from rsalab_analysis.runs.folder import MANIFEST, load_run
+from rsalab_analysis.runs.folder import MANIFEST
+from rsalab_analysis.runs.loading import load_run
 from rsalab_analysis.runs.run import Run
 from rsalab_reports.page import Panel, render_report
 from rsalab_reports.page.held_conclusions import RULE, conclusions

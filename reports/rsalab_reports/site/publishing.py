@@ -1,14 +1,15 @@
 """Reading run folders into a history, and writing its site."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from rsalab_analysis.errors import InputError
 from rsalab_analysis.files import write_atomically
 from rsalab_analysis.regressions.nights import Night, night_of
 from rsalab_analysis.regressions.trends import History, Unread, build_history
-from rsalab_analysis.runs.folder import MANIFEST, REPORT, SAMPLES, load_run
+from rsalab_analysis.runs.folder import REPORT
+from rsalab_analysis.runs.loading import find_runs, load_run
 from rsalab_reports.page import Panel, render_report
 from rsalab_reports.site import pages as site
 from rsalab_reports.site.summary import ONE_NIGHT
@@ -35,8 +36,8 @@ def build_site(paths: Sequence[Path], out: Path) -> History:
 
 def read_history(paths: Sequence[Path], out: Path) -> tuple[History, dict[Night, Path]]:
     """One bad folder must not stop a nightly job for ever, so it is named and left out."""
-    candidates = {path.resolve(): path for path in _candidates(paths)}
-    candidates.pop(out.resolve(), None)
+    found = find_runs(paths)
+    candidates = [path for path in (*found.runs, *found.strays) if path.resolve() != out.resolve()]
     if len(candidates) > MAX_RUNS:
         raise InputError(
             f"{len(candidates):,} runs are over the limit of {MAX_RUNS:,}. Move old ones away."
@@ -44,7 +45,7 @@ def read_history(paths: Sequence[Path], out: Path) -> tuple[History, dict[Night,
     folders: dict[Night, Path] = {}
     first_copy: dict[str, Path] = {}
     unread = []
-    for path in candidates.values():
+    for path in candidates:
         try:
             night = night_of(load_run(path))
         except InputError as error:
@@ -62,17 +63,6 @@ def read_history(paths: Sequence[Path], out: Path) -> tuple[History, dict[Night,
             f"`rsalab run` wrote, or a folder of them.{reasons}"
         )
     return build_history(folders, unread), folders
-
-
-def _candidates(paths: Sequence[Path]) -> Iterator[Path]:
-    for path in paths:
-        if not path.exists():
-            raise InputError(f"{path} does not exist. Name a run, or a folder of runs.")
-        if path.is_file() or (path / MANIFEST).exists() or (path / SAMPLES).exists():
-            yield path
-        else:
-            inside = sorted(path.iterdir())
-            yield from (entry for entry in inside if entry.is_dir() and entry.name[0] != ".")
 
 
 def _without_parent(message: str, path: Path) -> str:

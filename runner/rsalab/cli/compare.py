@@ -48,7 +48,7 @@ def command(old: Path, new: Path, limit: float | None, format: str) -> None:
       rsalab compare runs/before runs/after --fail-on-regression 5
     """
     from rsalab_analysis.regressions.compare import compare_runs
-    from rsalab_analysis.runs.folder import load_run
+    from rsalab_analysis.runs.loading import load_run
     from rsalab_reports.export import frame_text
 
     comparison = compare_runs(load_run(old), load_run(new))

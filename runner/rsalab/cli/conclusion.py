@@ -9,7 +9,8 @@ from rsalab.cli.summary import results_table, shortfalls
 from rsalab.console import note, show
 from rsalab.errors import EXIT_FAILED
 from rsalab_analysis.files import write_atomically
-from rsalab_analysis.runs.folder import REPORT, load_run, resume_command
+from rsalab_analysis.runs.folder import REPORT, resume_command
+from rsalab_analysis.runs.loading import load_run
 from rsalab_analysis.statistics import run_warnings
 from rsalab_reports.page import render_report
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from rsalab.console import note
 from rsalab.errors import InputError
 from rsalab_analysis.files import write_atomically
-from rsalab_analysis.runs.folder import MANIFEST, REPORT, SAMPLES, load_runs
+from rsalab_analysis.runs.folder import MANIFEST, REPORT, SAMPLES
+from rsalab_analysis.runs.loading import load_runs
 from rsalab_analysis.runs.run import Run
 
 
