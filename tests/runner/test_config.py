@@ -88,6 +88,10 @@ def test_a_target_keeps_the_name_that_was_typed(load, name):
         ("  bits", "\tbits", "line 6: not valid YAML"),
         ("[crt]", "[crt; ls]", "line 5: matrix.variants: `crt; ls` is not a valid name"),
         ("rounds: 4", "---\nrounds: 4", "line 9: a second document begins"),
+        ("rounds: 4", "rounds: *four", "line 8: *four has no anchor that ends before it"),
+        ("rounds: 4", "[rounds]: 4", "line 8: a key must be text"),
+        ("rounds: 4", "<<: 4", "line 8: << needs the alias of a mapping"),
+        ("rounds: 4", "rounds: " + "[" * 13 + "]" * 13, "line 8: nested over 12 deep"),
         ("rounds: 4", "rounds: &a [*a]", "line 8: *a has no anchor that ends before it"),
     ],
 )

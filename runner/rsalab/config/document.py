@@ -4,17 +4,21 @@ Scalars stay the text that was typed, so a target named `no` or `10` keeps its n
 schema alone decides what is a number.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from ruamel.yaml import YAML, events
+from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import Node, ScalarNode, SequenceNode
 
 from rsalab.errors import InputError
 
 MAX_DEPTH = 12
 MAX_VALUES = 5_000  # counted with every alias written out
+_TOO_DEEP = f"nested over {MAX_DEPTH} deep. Check the brackets."
 _NULLS = ("", "~", "null", "Null", "NULL")
 
 KeyPath = tuple[str | int, ...]
@@ -55,31 +59,21 @@ class Origin:
         return f"{place}: {'.'.join(shown)}" if shown else place
 
 
-class _Builder:
-    def __init__(self, stream: Iterator[Any], origin: Origin) -> None:
-        self._stream = stream
+class _Tree:
+    """Writes ruamel's nodes out as lists and dicts. An alias is the node of its anchor."""
+
+    def __init__(self, origin: Origin) -> None:
         self._origin = origin
-        self._anchors: dict[str, tuple[Any, int]] = {}
         self._values = 0
 
-    def _place(self, event: Any) -> str:
-        return f"{self._origin.source}, line {event.start_mark.line + 1}"
+    def _place(self, node: Node) -> str:
+        return f"{self._origin.source}, line {node.start_mark.line + 1}"
 
-    def _count(self, values: int, event: Any) -> None:
-        self._values += values
-        if self._values > MAX_VALUES:
-            raise InputError(
-                f"{self._place(event)}: the config has over {MAX_VALUES:,} values once its "
-                "aliases are written out. Make it smaller."
-            )
-
-    def document(self) -> Any:
+    def document(self, roots: Iterable[Node]) -> Any:
         found = None
-        for event in self._stream:
-            if not isinstance(event, events.NodeEvent):
-                continue
-            place = self._place(event)
-            value = self._value(event, ())
+        for root in roots:
+            place = self._place(root)
+            value = self._value(root, (), ())
             if value is not None and found is not None:
                 raise InputError(f"{place}: a second document begins. Keep one config to a file.")
             if value is not None:
@@ -87,77 +81,84 @@ class _Builder:
                 self._origin.record((), place)
         return found
 
-    def _value(self, event: Any, path: KeyPath) -> Any:
-        if len(path) > MAX_DEPTH:
+    def _value(self, node: Node, path: KeyPath, parents: tuple[Node, ...]) -> Any:
+        self._values += 1
+        if self._values > MAX_VALUES:
+            section = parents[1] if len(parents) > 1 else node  # a deeper one may be an anchor's
             raise InputError(
-                f"{self._place(event)}: nested over {MAX_DEPTH} deep. Check the brackets."
+                f"{self._place(section)}: the config has over {MAX_VALUES:,} values once its "
+                "aliases are written out. Make it smaller."
             )
-        if isinstance(event, events.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise InputError(
-                    f"{self._place(event)}: *{event.anchor} has no anchor that ends before it. "
-                    "Define it first, or put the text in quotes."
-                )
-            value, size = self._anchors[event.anchor]
-            self._count(size, event)
-            return value
-        before = self._values
-        self._count(1, event)
-        if isinstance(event, events.ScalarEvent):
-            value = None if not event.style and event.value in _NULLS else event.value
-        elif isinstance(event, events.SequenceStartEvent):
-            value = self._sequence(path)
-        else:
-            value = self._mapping(path)
-        if event.anchor:
-            self._anchors[event.anchor] = value, self._values - before
-        return value
+        if node in parents:
+            raise InputError(f"{self._place(node)}: {_no_anchor(node.anchor)}")
+        if len(path) > MAX_DEPTH:
+            raise InputError(f"{self._place(node)}: {_TOO_DEEP}")
+        if isinstance(node, ScalarNode):
+            return None if not node.style and node.value in _NULLS else node.value
+        read = self._sequence if isinstance(node, SequenceNode) else self._mapping
+        return read(node, path, (*parents, node))
 
-    def _sequence(self, path: KeyPath) -> list[Any]:
-        items: list[Any] = []
-        while not isinstance(event := next(self._stream), events.SequenceEndEvent):
-            self._origin.record((*path, len(items)), self._place(event))
-            items.append(self._value(event, (*path, len(items))))
+    def _sequence(self, node: Node, path: KeyPath, parents: tuple[Node, ...]) -> list[Any]:
+        items = []
+        for number, item in enumerate(node.value):
+            self._origin.record((*path, number), self._place(item))
+            items.append(self._value(item, (*path, number), parents))
         return items
 
-    def _mapping(self, path: KeyPath) -> dict[str, Any]:
+    def _mapping(self, node: Node, path: KeyPath, parents: tuple[Node, ...]) -> dict[str, Any]:
         written: dict[str, Any] = {}
         merged: dict[str, Any] = {}
         lines: dict[str, int] = {}
-        while not isinstance(event := next(self._stream), events.MappingEndEvent):
-            if not isinstance(event, events.ScalarEvent):
-                raise InputError(f"{self._place(event)}: a key must be text. Put it in quotes.")
-            key, plain = event.value, plain_key(event.value)
-            self._origin.record((*path, key), self._place(event))
+        for key_node, value_node in node.value:
+            place = self._place(key_node)
+            if not isinstance(key_node, ScalarNode):
+                raise InputError(f"{place}: a key must be text. Put it in quotes.")
+            key, plain = key_node.value, plain_key(key_node.value)
+            self._origin.record((*path, key), place)
             if plain in lines:
                 raise InputError(
                     f"{self._origin.describe((*path, key))}: this key is already on line "
                     f"{lines[plain]}. Keep one of the two."
                 )
-            lines[plain] = event.start_mark.line + 1
-            value = self._value(next(self._stream), (*path, key))
+            lines[plain] = key_node.start_mark.line + 1
+            value = self._value(value_node, (*path, key), parents)
             if key != "<<":
                 written[key] = value
                 continue
             for source in value if isinstance(value, list) else [value]:
                 if not isinstance(source, dict):
-                    raise InputError(f"{self._place(event)}: << needs the alias of a mapping.")
+                    raise InputError(f"{place}: << needs the alias of a mapping.")
                 merged = source | merged
         return {k: v for k, v in merged.items() if plain_key(k) not in lines} | written
+
+
+def _no_anchor(alias: object) -> str:
+    return (
+        f"*{alias} has no anchor that ends before it. Define it first, or put the text in quotes."
+    )
+
+
+def _explained(error: MarkedYAMLError) -> str:
+    if isinstance(error, MaxDepthExceededError):
+        return _TOO_DEEP
+    if alias := re.fullmatch(r"found undefined alias '(.*)'", str(error.problem)):
+        return _no_anchor(alias[1])
+    is_tab = "\\t" in str(error.problem)
+    fix = "Indent with spaces, not tabs." if is_tab else "Check indents, quotes and brackets."
+    return f"not valid YAML ({error.problem}). {fix}"
 
 
 def parse_document(text: str, origin: Origin) -> Any:
     # Text copied from a web page or a word processor is often indented with these.
     text = text.replace("\N{NO-BREAK SPACE}", " ")
+    yaml = YAML(typ="safe", pure=True)
+    yaml.max_depth = MAX_DEPTH + 1  # ruamel counts the root
+    yaml.composer.warn_double_anchors = False  # YAML lets a later anchor replace an earlier one
     try:
-        return _Builder(iter(YAML(typ="safe", pure=True).parse(text)), origin).document()
+        return _Tree(origin).document(yaml.compose_all(text))
     except MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        is_tab = "\\t" in str(error.problem)
-        mend = "Indent with spaces, not tabs." if is_tab else "Check indents, quotes and brackets."
-        raise InputError(
-            f"{origin.source}, line {mark.line + 1}: not valid YAML ({error.problem}). {mend}"
-        ) from error
+        raise InputError(f"{origin.source}, line {mark.line + 1}: {_explained(error)}") from error
     except (YAMLError, AssertionError) as error:  # an unknown %YAML version is an assertion
         cause = str(error).splitlines()[0]
         raise InputError(f"{origin.source}: not valid YAML ({cause}). Remove that.") from error
