@@ -37,7 +37,7 @@ def test_start_up_is_subtracted_where_it_was_timed(imported, rates):
     assert rates(target) == {(2048, "sign"): [100, 100, 50]}
 
 
-def test_several_sittings_give_one_sample_each(imported, rates):
+def test_several_exports_give_one_sample_each(imported, rates):
     first, second = export((f"{RUN} 100", [1, 3])), export((f"{RUN} 100", [4, 4, 4]))
     assert rates(imported(first, second, name="x")[0]) == {(2048, "sign"): [50, 25]}
 

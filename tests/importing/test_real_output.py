@@ -12,6 +12,7 @@ import support
 from rsalab.platforms import LINUX, WINDOWS
 from rsalab.tools.hyperfine import hyperfine_binary
 from rsalab.tools.openssl import openssl_folder
+from rsalab_analysis.importing.openssl_speed import OPENSSL_SPEED
 from rsalab_analysis.runs.loading import load_run
 from rsalab_analysis.statistics import comparisons_table, throughput_table
 
@@ -26,6 +27,8 @@ def test_openssl_4_with_multi(imported, rates, native):
         [target] = imported(*texts, name="x")
         assert list(rates(target).values()) == [[pytest.approx(float(r), 1e-3)] for r in printed]
         assert {(s.engine, s.threads) for s in target.samples} == {("openssl-multi", 2)}
+        about = target.engines["openssl-multi"]
+        assert (about.timer, about.reference) == ("own clock", False)
 
 
 def test_openssl_4_for_windows_with_mr(imported, rates, under_wine):
@@ -56,6 +59,7 @@ def test_hyperfine_on_rsabench(imported, rsabench, native, tmp_path):
     assert [s.total_seconds for s in target.samples] == busy["times"]
     assert [s.startup_seconds for s in target.samples] == idle["times"]
     assert {s.count for s in target.samples} == {5000}
+    assert [(e.program, e.shared) for e in target.engines.values()] == [("rsabench", True)]
 
 
 def test_the_command_writes_a_run_and_a_report_with_no_invented_interval(tmp_path):
@@ -70,6 +74,8 @@ def test_the_command_writes_a_run_and_a_report_with_no_invented_interval(tmp_pat
     assert str(SAMPLES) not in page + (out / "manifest.json").read_text()
 
     run = load_run(out)
+    assert run.manifest.engines == {"openssl": OPENSSL_SPEED}
+    assert set(run.samples["run_id"]) == {run.manifest.run_id}
     assert throughput_table(run)[["ci_low", "ci_high"]].isna().all(axis=None)
     comparisons = comparisons_table(run)
     assert comparisons["ratio"].tolist() == pytest.approx([1.6, 1.25])

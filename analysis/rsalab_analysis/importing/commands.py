@@ -11,6 +11,7 @@ from rsalab_analysis.errors import InputError, suggestion
 from rsalab_analysis.importing.reading import MAX_BITS, MAX_COUNT, MAX_PROCESSES
 from rsalab_analysis.importing.request import whole_number
 from rsalab_analysis.runs.cell import Cell, Operation
+from rsalab_analysis.runs.manifest import EngineRecord
 
 SKIP = "skip"
 EXAMPLE = "engine=mytool variant=crt bits=2048 operation=sign count=1000"
@@ -18,6 +19,7 @@ EXAMPLE = "engine=mytool variant=crt bits=2048 operation=sign count=1000"
 _SHOWN_CHARACTERS = 200
 _REQUIRED = ("engine", "variant", "bits", "operation", "count")
 _KEYS = (*_REQUIRED, "threads")
+_RSABENCH = EngineRecord(program="rsabench", shared=True)
 _RSABENCH_RUN = re.compile(
     r"(?:^|[\s/\\\"'])rsabench[\w-]{0,40}(\.exe)?[\"']?\s+run\s", re.IGNORECASE
 )
@@ -28,6 +30,7 @@ _SHELL_SYNTAX = re.compile(r"[;|`]|&&|\$\(")  # then more than rsabench was time
 class Meaning:
     cell: Cell
     count: int  # 0 for a command that times the start-up alone
+    engine: EngineRecord
     system: Mapping[str, str] = field(default_factory=dict)
     fixed_seed: bool = False
 
@@ -94,7 +97,7 @@ def _rsabench_meaning(command: str, found: re.Match[str], place: str) -> Meaning
     if re.search(r"(^|[\s/])qemu-\w", before):
         system["emulated"] = "yes"
     meaning = _meaning(values, place)
-    return Meaning(meaning.cell, meaning.count, system, fixed_seed=True)
+    return Meaning(meaning.cell, meaning.count, _RSABENCH, system, fixed_seed=True)
 
 
 def _meaning(values: dict[str, str], where: str) -> Meaning:
@@ -115,7 +118,8 @@ def _meaning(values: dict[str, str], where: str) -> Meaning:
         bits=whole_number(f"{where}: bits", values["bits"], 64, MAX_BITS),
         operation=operation,
     )
-    return Meaning(cell, whole_number(f"{where}: count", values["count"], 0, MAX_COUNT))
+    count = whole_number(f"{where}: count", values["count"], 0, MAX_COUNT)
+    return Meaning(cell, count, EngineRecord(program=cell.engine))
 
 
 def _name(text: str, what: str) -> str:

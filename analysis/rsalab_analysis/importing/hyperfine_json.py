@@ -104,7 +104,7 @@ def hyperfine_readings(
 
     readings: dict[object, Reading] = {}
     for number, meaning, times, setup, turn in work:
-        fresh = Reading(f"{file}, result {number}", {}, dict(setup), notes=list(notes))
+        fresh = Reading(f"{file}, result {number}", {}, system=dict(setup), notes=list(notes))
         only_one = seen[setup, meaning.cell, False] == 1
         startup = startups.get((setup, meaning.cell, 0 if only_one else turn))
         _add(readings.setdefault((setup, turn), fresh), meaning, times, startup)
@@ -121,6 +121,7 @@ def _add(
         reading.notes.append(f"Left out {meaning.cell}: a run took no longer than its start-up.")
         return
     reading.timings[meaning.cell] = timings
+    reading.engines[meaning.cell.engine] = meaning.engine
     if startup is None:
         reading.notes.append(
             "Where no command with a count of 0 was timed, times include the program's start-up."

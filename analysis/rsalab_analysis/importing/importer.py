@@ -47,10 +47,15 @@ def import_files(request: Request, out: Path) -> Manifest:
     """Writes nothing unless every file can be read."""
     refuse_used_folder(out)
     targets = read_targets(request)
-    samples = [sample for target in targets for sample in target.samples]
+    run_id = uuid.uuid4().hex
+    samples = [
+        sample.model_copy(update={"run_id": run_id})
+        for target in targets
+        for sample in target.samples
+    ]
     now = datetime.now(UTC)
     manifest = Manifest(
-        run_id=uuid.uuid4().hex,
+        run_id=run_id,
         name=out.resolve().name,
         started=now,
         finished=now,
@@ -59,6 +64,7 @@ def import_files(request: Request, out: Path) -> Manifest:
         notices=[_ORIGIN, *_notices(targets)],
         targets={target.name: target.record for target in targets},
         cells=list(dict.fromkeys(sample.cell for sample in samples)),
+        engines={name: about for target in targets for name, about in target.engines.items()},
     )
     write_run(out, manifest, samples)
     return manifest

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from rsalab_analysis.runs.cell import Cell
-from rsalab_analysis.runs.manifest import Fact
+from rsalab_analysis.runs.manifest import EngineRecord, Fact
 
 MAX_BITS = 65_536
 MAX_COUNT = 10**15
@@ -23,6 +23,7 @@ class Reading:
 
     place: str  # such as "speed.txt, line 12"
     timings: dict[Cell, list[Timing]]
+    engines: dict[str, EngineRecord] = field(default_factory=dict)  # of those cells
     system: dict[str, str] = field(default_factory=dict)  # os, arch, wine, emulated: if stated
     tools: dict[str, str] = field(default_factory=dict)
     facts: dict[str, Fact] = field(default_factory=dict)

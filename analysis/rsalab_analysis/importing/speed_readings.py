@@ -4,17 +4,19 @@ import re
 from collections.abc import Sequence
 
 from rsalab_analysis.errors import InputError
-from rsalab_analysis.importing.openssl_speed import openssl_facts
+from rsalab_analysis.importing.openssl_speed import OPENSSL_SPEED, openssl_facts
 from rsalab_analysis.importing.reading import MAX_PROCESSES, Reading, Timing
 from rsalab_analysis.importing.request import Group
 from rsalab_analysis.importing.speed_runs import Figure, SpeedRun
 from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import EngineRecord
 
 _SYSTEM_SIGNS = {
     "windows": r"^platform: (VC-|mingw)|^compiler: \"?cl(\.exe)?\"? ",
     "linux": r"^platform: (linux|debian)",
     "macos": r"^platform: darwin",
 }
+_OTHER_SPEED = EngineRecord(program=OPENSSL_SPEED.program, timer="own clock")
 _ARCHITECTURE_SIGNS = {"x86_64": "OPENSSL_ia32cap", "aarch64": "OPENSSL_armcap"}
 
 
@@ -81,6 +83,7 @@ def _reading(run: SpeedRun, group: Group) -> Reading:
             Cell(variant, engine, processes, bits, operation): [timing]
             for (bits, operation), timing in _timings(run, processes).items()
         },
+        engines={engine: OPENSSL_SPEED if engine == "openssl" else _OTHER_SPEED},
         system=_system(header),
         tools={library: str(version)} if version else {},
         facts=facts | ({"openssl_clock": clock} if clock else {}),
@@ -107,8 +110,8 @@ def _timings(run: SpeedRun, processes: int) -> dict[tuple[int, str], Timing]:
                 f"{measure[0]} bits. If they are from two runs, put each in a file of its own."
             )
 
-    def timing(figure: Figure, loop: Figure | None) -> Timing:
-        count = loop.count if loop and loop.count else 1
+    def timing(figure: Figure, progress: Figure | None) -> Timing:
+        count = progress.loop.count if progress and progress.loop else 1
         return Timing(count, count / figure.rate)
 
     return {at: timing(figure, loops.get(at)) for at, figure in (loops | run.summary).items()}

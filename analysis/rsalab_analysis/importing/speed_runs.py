@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from rsalab_analysis.errors import InputError
-from rsalab_analysis.importing.reading import MAX_BITS
+from rsalab_analysis.importing.reading import MAX_BITS, Timing
 from rsalab_analysis.importing.speed_lines import NUMBER, speed_lines
 
 MAX_RUNS = 10_000
@@ -24,7 +24,7 @@ _WHOLE_RATE = re.compile(r"\d{1,12}\.\d{6}|-?inf|-?nan")
 class Figure:
     rate: float
     slack: float  # how far the rounding of what was printed may have moved the rate
-    count: int | None = None
+    loop: Timing | None = None  # where the count and its seconds were printed
 
     def agrees_with(self, other: "Figure") -> bool:
         return abs(self.rate - other.rate) <= (self.slack + other.slack) * 1.001
@@ -150,7 +150,9 @@ class _Scanner:
         run.line = run.line or self.line
         if count > 0 and seconds >= 0.01:
             rate = count / seconds
-            run.loops[measure] = Figure(rate, count / (seconds - 0.005) - rate, count)
+            run.loops[measure] = Figure(
+                rate, count / (seconds - 0.005) - rate, Timing(count, seconds)
+            )
         else:
             run.failed.add(measure)
         self._begun = None
@@ -192,6 +194,12 @@ def scan_speed(text: str, file: str) -> list[SpeedRun]:
         scanner.line = line
         getattr(scanner, kind)(found)
     return _with_headers(scanner.runs)
+
+
+def timed_loop(text: str, bits: int, operation: str) -> Timing | None:
+    """The count and seconds of one loop, from the progress lines of a run that rsalab started."""
+    loops = (run.loops.get((bits, operation)) for run in scan_speed(text, "openssl speed"))
+    return next((figure.loop for figure in loops if figure), None)
 
 
 def _with_headers(runs: list[SpeedRun]) -> list[SpeedRun]:

@@ -10,7 +10,7 @@ from rsalab_analysis.errors import InputError
 from rsalab_analysis.importing.reading import Reading, Timing
 from rsalab_analysis.importing.request import Group
 from rsalab_analysis.runs.cell import Cell
-from rsalab_analysis.runs.manifest import TargetRecord
+from rsalab_analysis.runs.manifest import EngineRecord, TargetRecord
 from rsalab_analysis.runs.run import Sample
 
 _Value = TypeVar("_Value")
@@ -22,6 +22,7 @@ class Imported:
     record: TargetRecord
     samples: list[Sample]
     notes: list[str]
+    engines: dict[str, EngineRecord]
 
 
 def targets_of(group: Group, files: Sequence[list[Reading]], runs: str | None) -> list[Imported]:
@@ -111,7 +112,8 @@ def _target(name: str, group: Group, readings: list[Reading], notes: list[str]) 
         facts=_agreed([(reading.place, reading.facts) for reading in readings])
         | {"imported_from": [path.name for path in group.files]},
     )
-    return Imported(name, record, samples, list(dict.fromkeys(notes)))
+    engines = {engine: about for each in readings for engine, about in each.engines.items()}
+    return Imported(name, record, samples, list(dict.fromkeys(notes)), engines)
 
 
 def _samples(name: str, readings: list[Reading]) -> tuple[list[Sample], list[str]]:
@@ -128,9 +130,7 @@ def _samples(name: str, readings: list[Reading]) -> tuple[list[Sample], list[str
         if len(timings) == 1:
             notes.append("A figure that was measured once has no interval and gives no verdict.")
         elif len(blocks) == 1:
-            notes.append(
-                "Intervals from runs taken back to back leave out the drift between sittings."
-            )
+            notes.append("Intervals from runs taken back to back leave out the drift over time.")
     return samples, notes
 
 
