@@ -69,9 +69,9 @@ def slowed(night: Night, cell: Cell) -> Night:
     visits = [
         replace(
             visit,
-            readings=[
+            results=[
                 r._replace(level=r.level - float(np.log(STEP))) if r.cell == cell else r
-                for r in visit.readings
+                for r in visit.results
             ],
         )
         for visit in night.visits
@@ -86,7 +86,7 @@ def measure_detection(sources: Sequence[Run], histories: int, seed: int, longer:
         steady = build_history(nights)
         tally.false_alarms += bool(steady.changes)
         trends = [trend for trend in steady.tracks[0].trends.values() if trend.judged]
-        noise = max(np.std([point.reading.level for point in trend.points]) for trend in trends)
+        noise = max(np.std([point.result.level for point in trend.points]) for trend in trends)
         tally.night_noise += float(noise) / histories
 
         cell, first = trends[rng.integers(len(trends))].cell, int(rng.integers(15, NIGHTS - 10))

@@ -6,6 +6,7 @@ from click.testing import CliRunner
 import noises
 from rsalab.cli import main
 from rsalab_analysis.regressions.compare import compare_runs
+from rsalab_analysis.runs.manifest import EngineRecord
 from synthetic import make_cells, make_run, make_target, save_run
 from synthetic_history import CELLS, SIGN, make_night
 
@@ -70,7 +71,7 @@ def test_runs_that_cannot_be_compared_say_why(compare, options, said):
     assert "not comparable" in result.stdout
 
 
-def test_another_openssl_is_no_yardstick(compare):
+def test_another_openssl_is_no_reference(compare):
     faster = {cell: 0.5 for cell in CELLS if cell.engine == "openssl"}
     new = make_night(1, mood=0, slower=faster, target=make_target(tools={"openssl": "9"}))
     result = compare(make_night(0, mood=0), new, "--fail-on-regression", "5")
@@ -96,3 +97,11 @@ def test_a_bad_percentage_is_refused(compare, typed):
     result = compare(make_run(), make_run(), "--fail-on-regression", typed)
     assert result.exit_code == 2
     assert "not a percentage" in result.stderr
+
+
+def test_the_manifest_says_which_engine_is_the_reference():
+    cells = make_cells(engines=["mont", "openssl", "other"])
+    engines = {"other": EngineRecord(program="theirs", reference=True)}
+    table = compare_runs(*(make_night(n, cells=cells, engines=engines) for n in (0, 1))).table
+    assert list(table["basis"]) == ["ratio to other 2048 sign"] * 2 + ["throughput"]
+    assert list(table["verdict"] == "yardstick") == [False, False, True]

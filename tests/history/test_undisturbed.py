@@ -14,7 +14,7 @@ def level(ours, theirs):
     def noise(rng, shape):
         return np.array([[ours, theirs]]) * np.exp(rng.normal(0, 0.005, shape))
 
-    return night_of(make_run(cells=CELLS, rounds=32, noise=noise)).visits[0].readings[0].level
+    return night_of(make_run(cells=CELLS, rounds=32, noise=noise)).visits[0].results[0].level
 
 
 @pytest.mark.parametrize("busy_rounds", [0, 8, 16, 26])

@@ -186,3 +186,11 @@ def test_two_thousand_cells_stay_under_five_megabytes():
     assert len(page.encode()) < 5_000_000
     assert page.count("<polyline") == 4000
     assert page.count('class="chart"') < 20
+
+
+def test_every_row_has_a_value_for_each_heading():
+    page = render_report([make_run({"linux": 1.0, "windows": 0.9}, CELLS)])
+    tables = re.findall(r"<thead>(.*?)</thead>(.*?)</table>", page, re.DOTALL)
+    assert tables
+    for head, body in tables:
+        assert {row.count("<td") for row in body.split("<tr>")[1:]} == {head.count("<th ")}

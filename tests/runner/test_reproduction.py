@@ -1,7 +1,8 @@
 import pytest
 
-from rsalab_analysis.reproduction.agreement import counterparts, differences
-from rsalab_reports.page.held_conclusions import conclusions
+from rsalab_analysis.reproduction.agreement import counterparts, lab_differences
+from rsalab_analysis.reproduction.conclusions import conclusions
+from rsalab_reports.page.reproduction import conclusions_table
 from synthetic import make_cells, make_run, make_target
 
 
@@ -20,7 +21,7 @@ def test_whether_a_verdict_between_systems_held(theirs, ours, noise, outcome):
     original = make_run({"linux": 1.0, "windows": theirs}, noise=0.002)
     # Other names, and the other baseline: targets are matched by what they are.
     again = make_run({"win-pc": ours, "here": 1.0}, noise=noise, seed=2)
-    assert list(conclusions(original, again)["Outcome"]) == [outcome]
+    assert [it.outcome for it in conclusions(original, again)] == [outcome]
 
 
 def test_wine_tests_no_conclusion_about_windows():
@@ -28,7 +29,7 @@ def test_wine_tests_no_conclusion_about_windows():
     original = make_run({"linux": 1.0, "windows": 0.8}, cells)
     again = make_run({"here": 1.0, "wine": 0.8}, cells)
     assert counterparts(original.manifest, again.manifest) == {"linux": "here"}
-    found = conclusions(original, again)
+    found = conclusions_table(original.manifest, conclusions(original, again))
     assert set(zip(found["On"], found["Against"], found["Outcome"], strict=True)) == {
         ("windows", "linux", "not tested"),
         ("windows", "crt", "not tested"),
@@ -38,12 +39,12 @@ def test_wine_tests_no_conclusion_about_windows():
 
 def test_an_inconclusive_original_has_nothing_to_hold():
     original = make_run({"linux": 1.0, "windows": 1.0}, noise=0.5)
-    assert conclusions(original, original).empty
+    assert conclusions(original, original) == []
 
 
 def test_differences_lists_only_what_differs():
     original = make_run({"linux": 1.0})
     again = make_run({"here": 1.0}, targets={"here": make_target(facts={"cpu_model": "Other"})})
-    assert differences(original.manifest, again.manifest).to_numpy().tolist() == [
-        ["linux", "CPU", "Example CPU 3000", "Other"]
+    assert lab_differences(original.manifest, again.manifest) == [
+        ("linux", "CPU", "Example CPU 3000", "Other")
     ]

@@ -4,10 +4,11 @@ import itertools
 from dataclasses import dataclass
 
 from rsalab_analysis.claims.catalogue import Claim
+from rsalab_analysis.machines.likeness import FAIR_PAIR, differences, hardware_differs
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.manifest import TargetRecord
 from rsalab_analysis.runs.run import Run
-from rsalab_analysis.statistics import Series, machine_of
+from rsalab_analysis.statistics import Series
 
 
 @dataclass(frozen=True)
@@ -65,8 +66,8 @@ def _emulation(target: TargetRecord) -> str | None:
 
 
 def _too_few_cores(target: TargetRecord, threads: int) -> str | None:
-    cores = target.facts.get("cores")
-    if threads > 1 and not (isinstance(cores, int | float) and cores >= threads):
+    cores = target.as_machine().cores
+    if threads > 1 and (cores or 0) < threads:
         return f"It needs {threads} cores, and the target has {cores or 'an unknown number'}."
     return None
 
@@ -76,21 +77,9 @@ def _unfair(linux: TargetRecord, windows: TargetRecord) -> str | None:
         return "Wine is not Windows, so it can neither confirm nor refute this."
     if emulation := _emulation(linux) or _emulation(windows):
         return emulation
-    first, second = _hardware(linux), _hardware(windows)
-    if "imported" in (linux.kind, windows.kind) or not (first["CPU"] and second["CPU"]):
+    first, second = linux.as_machine(), windows.as_machine()
+    if "imported" in (linux.kind, windows.kind) or hardware_differs(first, second) is None:
         return "It is not known that the two systems ran on the same hardware."
-    if differences := [name for name in first if first[name] != second[name]]:
-        return f"The targets differ in {', '.join(differences)}, and not only in their system."
+    if titles := [it.title for it in differences(first, second, FAIR_PAIR)]:
+        return f"The targets differ in {', '.join(titles)}, and not only in their system."
     return None
-
-
-def _hardware(target: TargetRecord) -> dict[str, object]:
-    """Not the hypervisor's name: one VirtualBox poses as KVM to Linux and as Hyper-V to Windows."""
-    machine = machine_of(target)
-    return {
-        "physical machine": target.host,
-        "CPU": machine.cpu_model and (machine.arch, machine.cpu_model),
-        "cores": machine.cores,
-        "instruction set": target.facts.get("path_mont"),
-        "virtualisation": (target.kind, target.facts.get("provider")),
-    }

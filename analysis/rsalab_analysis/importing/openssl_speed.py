@@ -6,6 +6,7 @@ from rsalab_analysis.runs.manifest import EngineRecord, Fact
 
 OPENSSL_SPEED = EngineRecord(
     program="openssl speed",
+    title="OpenSSL",
     timer="own clock",
     reference=True,
     note="The openssl engine is OpenSSL’s own benchmark, openssl speed, with its own keys.",

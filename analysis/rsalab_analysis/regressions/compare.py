@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rsalab_analysis.regressions.environment import OPENSSL, circumstances, differences, setting_of
+from rsalab_analysis.regressions.environment import environment_of, possible_causes, setting_of
 from rsalab_analysis.regressions.reference import (
-    YARDSTICK_ENGINE,
+    REFERENCE_VERDICT,
+    Reference,
     basis_text,
     log_levels,
+    references,
     starved_targets,
-    yardsticks,
 )
 from rsalab_analysis.runs.cell import RELEASED_CELL_COLUMNS, Cell
 from rsalab_analysis.runs.run import Run
@@ -23,7 +24,6 @@ from rsalab_analysis.statistics.rounds import grid_of
 from rsalab_analysis.statistics.warning import counted, some_cells
 
 NOT_COMPARABLE = "not comparable"
-YARDSTICK = "yardstick"
 COLUMNS = ["target", *RELEASED_CELL_COLUMNS, "basis", "ratio", "ratio_low", "ratio_high", "verdict"]
 
 
@@ -34,7 +34,7 @@ class RunComparison:
 
     @property
     def judged(self) -> pd.DataFrame:
-        return self.table[~self.table["verdict"].isin([NOT_COMPARABLE, YARDSTICK])]
+        return self.table[~self.table["verdict"].isin([NOT_COMPARABLE, REFERENCE_VERDICT])]
 
     def regressions(self, limit: float) -> pd.DataFrame:
         """The rows whose whole interval is more than the fraction `limit` below the old run."""
@@ -67,19 +67,20 @@ class _Match:
 
     label: str
     cells: list[Cell]
-    against: list[Cell | None]
+    against: list[Reference | None]
+    is_reference: list[bool]
     change: Estimates
     obstacle: str | None
     notes: list[str]
 
     def fixed_verdicts(self) -> list[str | None]:
         """None for each cell that is to be judged."""
-        has_yardstick = any(self.against)
+        has_reference = any(self.against)
         return [
             NOT_COMPARABLE
             if self.obstacle or np.isnan(error)
-            else (YARDSTICK if has_yardstick and cell.engine == YARDSTICK_ENGINE else None)
-            for cell, error in zip(self.cells, self.change.error, strict=True)
+            else (REFERENCE_VERDICT if has_reference and is_reference else None)
+            for is_reference, error in zip(self.is_reference, self.change.error, strict=True)
         ]
 
 
@@ -110,27 +111,26 @@ def _match(old: Run, new: Run, was: str, now: str) -> _Match:
     old_cells = [cell for target, cell in old_grid.series if target == was]
     new_cells = [cell for target, cell in new_grid.series if target == now]
     cells = [cell for cell in new_cells if (was, cell) in old_grid.row_of]
-    changed = differences(circumstances(old.manifest, was), circumstances(new.manifest, now))
+    changed = possible_causes(environment_of(old.manifest, was), environment_of(new.manifest, now))
     notes = [f"what differs is {'; '.join(map(str, changed))}."] if changed else []
     for age, own in (("old", old_cells), ("new", new_cells)):
         if alone := sorted(set(own) - set(cells)):
             notes.append(f"only the {age} run has a figure for {some_cells(alone)}.")
 
-    # Another OpenSSL is another yardstick.
-    same_openssl = all(difference.name != OPENSSL for difference in changed)
-    old_sticks, new_sticks = yardsticks(old_grid), yardsticks(new_grid)
+    # Another version of a reference is another reference.
+    renewed = {cause.name for cause in changed}
+    before, after = references(old), references(new)
     against = [
-        stick if same_openssl and stick == old_sticks.get((was, cell)) else None
-        for cell, stick in ((cell, new_sticks.get((now, cell))) for cell in cells)
+        to if to and to == before.get((was, cell)) and to.cell.engine not in renewed else None
+        for cell, to in ((cell, after.get((now, cell))) for cell in cells)
     ]
     change = _difference(
         log_levels(new_grid, [(now, cell) for cell in cells], against),
         log_levels(old_grid, [(was, cell) for cell in cells], against),
     )
 
-    ours = [
-        stick for cell, stick in zip(cells, against, strict=True) if cell.engine != YARDSTICK_ENGINE
-    ]
+    is_reference = [new.manifest.engine(cell.engine).reference for cell in cells]
+    ours = [to for to, is_one in zip(against, is_reference, strict=True) if not is_one]
     bare = bool(cells) and not (ours and all(ours))
     obstacle = (
         _other_setting(old, new, was, now)
@@ -141,18 +141,21 @@ def _match(old: Run, new: Run, was: str, now: str) -> _Match:
         notes.append(f"cannot be compared, because {obstacle}.")
     elif bare:
         notes.append(
-            "with no common OpenSSL to measure against, a change in the machine's own speed "
-            "would pass for one in the code. Add engine `openssl` to both runs."
+            "with no common reference to measure against, a change in the machine's own speed "
+            "would pass for one in the code. Add one, such as engine `openssl`, to both runs."
         )
     if lone := [c for c, error in zip(cells, change.error, strict=True) if np.isnan(error)]:
         notes.append(f"too few rounds for an interval, so no verdict, in {some_cells(lone)}.")
     labels = old.manifest.targets[was].label(was), new.manifest.targets[now].label(now)
-    return _Match(" → ".join(dict.fromkeys(labels)), cells, against, change, obstacle, notes)
+    return _Match(
+        " → ".join(dict.fromkeys(labels)), cells, against, is_reference, change, obstacle, notes
+    )
 
 
 def _other_setting(old: Run, new: Run, was: str, now: str) -> str | None:
     before, after = setting_of(old.manifest, was), setting_of(new.manifest, now)
-    if not (before.machine.cpu_model and after.machine.cpu_model):
+    targets = old.manifest.targets[was], new.manifest.targets[now]
+    if not all(target.as_machine().cpu_model for target in targets):
         return "a run does not record its CPU, so the machines may differ"
     if before != after:
         return f"the machines differ (old: {before}; new: {after}). Measure both on one"
@@ -160,13 +163,13 @@ def _other_setting(old: Run, new: Run, was: str, now: str) -> str | None:
 
 
 def _disturbance(run: Run, target: str, age: str, bare: bool) -> str | None:
-    """`bare` means that some cells have no yardstick."""
+    """`bare` means that some cells have no reference."""
     if target in starved_targets(run):
         return f"the {age} run was short of CPU. Stop the other work and measure again"
     if bare and any(w.target == target and w.kind in ("steal", "busy") for w in run_warnings(run)):
         return (
-            f"the machine was busy in the {age} run, and there is no common OpenSSL to allow for "
-            "it. Measure again, or add engine `openssl` to both runs"
+            f"the machine was busy in the {age} run, and there is no common reference to allow for "
+            "it. Measure again, or add one, such as engine `openssl`, to both runs"
         )
     return None
 

@@ -1,40 +1,33 @@
 """Where and with what a target measured: what keeps series apart, and what explains a change."""
 
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from rsalab_analysis.machines.likeness import OVER_TIME, fingerprint
 from rsalab_analysis.runs.manifest import Fact, Manifest
-from rsalab_analysis.statistics import machine_of
-from rsalab_analysis.statistics.pooling import Machine
+from rsalab_analysis.statistics.warning import counted
 
 BINARY = "rsabench binary"
-OPENSSL = "openssl"
 
 _HASH_DIGITS = 12
 # These differ between any two runs, so they would be blamed for every change.
 _RESTLESS_FACTS = ("load_percent", "idle_", "quiet_")
 
 
-class Setting(NamedTuple):
-    """Figures can be compared over time only where all of this is equal."""
+@dataclass(frozen=True)
+class Setting:
+    """A system on a kind of machine. Figures are compared over time only within one."""
 
-    os: str
-    wine: bool
-    emulated: bool
-    machine: Machine
+    fingerprint: tuple[str, ...]
+    description: str = field(compare=False)
 
     def __str__(self) -> str:
-        arch, cpu_model, cores, hypervisor = self.machine
-        system = "Wine" if self.wine else {"macos": "macOS"}.get(self.os, self.os.capitalize())
-        parts = [
-            f"{system} on {cpu_model or f'an unknown {arch} CPU'}",
-            cores and f"{cores} core{'' if cores == '1' else 's'}",
-            hypervisor and f"hypervisor {hypervisor}",
-            "emulated" if self.emulated else "",
-        ]
-        return ", ".join(filter(None, parts))
+        return self.description
 
 
-class Difference(NamedTuple):
+class Cause(NamedTuple):
+    """Something in the environment that changed between two runs."""
+
     name: str
     old: str
     new: str
@@ -50,11 +43,19 @@ def short_hash(text: str) -> str:
 
 
 def setting_of(manifest: Manifest, name: str) -> Setting:
-    target = manifest.targets[name]
-    return Setting(target.os, target.wine, target.emulated, machine_of(target))
+    machine = manifest.targets[name].as_machine()
+    system = "Wine" if machine.wine else {"macos": "macOS"}.get(machine.os, machine.os.capitalize())
+    cpu = machine.cpu_model or f"an unknown {machine.arch or 'kind of'} CPU"
+    parts = [
+        f"{system} on {cpu}",
+        counted(machine.cores, "core") if machine.cores else "",
+        machine.hypervisor and f"hypervisor {machine.hypervisor}",
+        "emulated" if machine.emulated else "",
+    ]
+    return Setting(fingerprint(machine, OVER_TIME), ", ".join(filter(None, parts)))
 
 
-def circumstances(manifest: Manifest, name: str) -> dict[str, str]:
+def environment_of(manifest: Manifest, name: str) -> dict[str, str]:
     """Everything recorded that could move a figure, the likeliest first."""
     target = manifest.targets[name]
     hashes = {
@@ -81,9 +82,9 @@ def circumstances(manifest: Manifest, name: str) -> dict[str, str]:
     }
 
 
-def differences(old: dict[str, str], new: dict[str, str]) -> list[Difference]:
+def possible_causes(old: dict[str, str], new: dict[str, str]) -> list[Cause]:
     return [
-        Difference(name, old.get(name, "unknown"), new.get(name, "unknown"))
+        Cause(name, old.get(name, "unknown"), new.get(name, "unknown"))
         for name in old | new
         if old.get(name) != new.get(name)
     ]

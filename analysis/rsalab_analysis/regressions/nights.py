@@ -1,14 +1,15 @@
 """What a history keeps of one run, so that a thousand runs need not be in memory at once."""
 
 import hashlib
+import math
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 import numpy as np
 
-from rsalab_analysis.regressions.environment import Setting, circumstances, setting_of, short_hash
-from rsalab_analysis.regressions.reference import starved_targets, yardsticks
+from rsalab_analysis.regressions.environment import Setting, environment_of, setting_of, short_hash
+from rsalab_analysis.regressions.reference import Reference, references, starved_targets
 from rsalab_analysis.regressions.undisturbed import nightly_levels
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.run import Run
@@ -16,14 +17,30 @@ from rsalab_analysis.statistics.combine import log_throughput
 from rsalab_analysis.statistics.rounds import grid_of
 
 
-class Reading(NamedTuple):
+class Result(NamedTuple):
+    """One cell on one night."""
+
     cell: Cell
-    yardstick: Cell | None
-    level: float  # log of the ratio to the yardstick, or of throughput where there is none
+    is_reference: bool
+    reference: Reference | None
+    level: float  # log of the ratio to the reference, or of throughput where there is none
     error: float
     margin: float  # half of the 95% interval
     ops_per_s: float
     ops_margin: float
+
+    @property
+    def level_range(self) -> tuple[float, float, float]:
+        return _with_margin(math.exp(self.level), self.margin)
+
+    @property
+    def speed_range(self) -> tuple[float, float, float]:
+        return _with_margin(self.ops_per_s, self.ops_margin)
+
+
+def _with_margin(value: float, margin: float) -> tuple[float, float, float]:
+    factor = math.exp(margin) if margin < 100 else math.nan
+    return value, value / factor, value * factor
 
 
 @dataclass(frozen=True)
@@ -33,8 +50,8 @@ class Visit:
     target: str
     label: str
     setting: Setting
-    circumstances: dict[str, str]
-    readings: list[Reading]
+    environment: dict[str, str]
+    results: list[Result]
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,20 +73,21 @@ class Night:
 
 def night_of(run: Run) -> Night:
     manifest, grid = run.manifest, grid_of(run)
-    found = yardsticks(grid)
+    found = references(run)
     against = [found.get(series) for series in grid.series]
     levels, speeds = nightly_levels(grid, against), log_throughput(grid)
     figures = np.column_stack(
         [levels.value, levels.coarsest()[0], levels.margin(), np.exp(speeds.value), speeds.margin()]
     )
+    is_reference = [manifest.engine(cell.engine).reference for _, cell in grid.series]
     visits = [
         Visit(
             name,
             manifest.targets[name].label(name),
             setting_of(manifest, name),
-            circumstances(manifest, name),
+            environment_of(manifest, name),
             [
-                Reading(grid.series[row][1], against[row], *figures[row].tolist())
+                Result(grid.series[row][1], is_reference[row], against[row], *figures[row].tolist())
                 for row in rows
                 if levels.rounds[row]
             ],

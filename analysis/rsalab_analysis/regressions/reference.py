@@ -1,7 +1,8 @@
-"""Throughput as a ratio to OpenSSL's in the same rounds, which cancels a machine's good days."""
+"""Throughput as a ratio to a reference's in the same rounds, which cancels a machine's speed."""
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,26 +11,35 @@ from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics.combine import log_throughput
 from rsalab_analysis.statistics.comparisons import log_ratios
 from rsalab_analysis.statistics.estimate import Estimates
-from rsalab_analysis.statistics.rounds import Grid, Series
+from rsalab_analysis.statistics.rounds import Grid, Series, grid_of
 
-YARDSTICK_ENGINE = "openssl"
+# The verdict on a reference's own cells. The word is a released value of that column.
+REFERENCE_VERDICT = "yardstick"
 _PUBLIC_OPERATIONS = ("encrypt", "verify")
 
-# Where processes queue for a processor, a short one gets a larger share than OpenSSL's long
+# Where processes queue for a processor, a short one gets a larger share than a reference's long
 # loop does, so the ratio itself moves. This is the share of its time that ours may have waited.
 STARVED = 0.25
 
 
-def yardsticks(grid: Grid) -> dict[Series, Cell]:
-    """For each of our series, the most alike of the cells that OpenSSL ran on the same target."""
-    offered: dict[str, list[Cell]] = {}
-    for target, cell in grid.series:
-        if cell.engine == YARDSTICK_ENGINE:
-            offered.setdefault(target, []).append(cell)
+class Reference(NamedTuple):
+    """A cell that others are taken relative to. Its version is the tool named as its engine."""
+
+    cell: Cell
+    title: str  # of its engine
+
+
+def references(run: Run) -> dict[Series, Reference]:
+    """For each other series, the most alike cell that a reference engine ran on its target."""
+    series, engine = grid_of(run).series, run.manifest.engine
+    offered: dict[str, list[Reference]] = {}
+    for target, cell in series:
+        if (record := engine(cell.engine)).reference:
+            offered.setdefault(target, []).append(Reference(cell, record.title or cell.engine))
     return {
-        (target, cell): min(offered[target], key=lambda other: _distance(cell, other))
-        for target, cell in grid.series
-        if cell.engine != YARDSTICK_ENGINE and target in offered
+        (target, cell): min(offered[target], key=lambda other: _distance(cell, other.cell))
+        for target, cell in series
+        if target in offered and not engine(cell.engine).reference
     }
 
 
@@ -38,17 +48,21 @@ def _distance(cell: Cell, other: Cell) -> tuple[bool, float, Cell]:
     return other_kind, abs(math.log(cell.bits / other.bits)), other
 
 
-def log_levels(grid: Grid, series: Sequence[Series], against: Sequence[Cell | None]) -> Estimates:
-    """Log throughput over that of the cell in `against`, or by itself where that is None."""
+def log_levels(
+    grid: Grid, series: Sequence[Series], against: Sequence[Reference | None]
+) -> Estimates:
+    """Log throughput over that of its reference in `against`, or by itself where that is None."""
     rows = [grid.row_of[one] for one in series]
     alone = Estimates(**{name: every[rows] for name, every in vars(log_throughput(grid)).items()})
-    pairs = [(one, (one[0], cell or one[1])) for one, cell in zip(series, against, strict=True)]
-    relative = np.array([cell is not None for cell in against], dtype=bool)
+    pairs = [
+        (one, (one[0], to.cell) if to else one) for one, to in zip(series, against, strict=True)
+    ]
+    relative = np.array([to is not None for to in against], dtype=bool)
     return log_ratios(grid, pairs).where(relative, alone)
 
 
 def starved_targets(run: Run) -> list[str]:
-    """The targets that were too short of CPU for the yardstick to allow for it."""
+    """The targets that were too short of CPU for a reference to allow for it."""
     cpu, loop, threads, targets = (
         run.samples[name].to_numpy()
         for name in ("cpu_seconds", "loop_seconds", "threads", "target")
@@ -58,7 +72,7 @@ def starved_targets(run: Run) -> list[str]:
     return [name for name, of in own.items() if cpu[of].sum() < (1 - STARVED) * loop[of].sum()]
 
 
-def basis_text(yardstick: Cell | None) -> str:
-    if yardstick is None:
+def basis_text(reference: Reference | None) -> str:
+    if reference is None:
         return "throughput"
-    return f"ratio to OpenSSL {yardstick.bits} {yardstick.operation}"
+    return f"ratio to {reference.title} {reference.cell.bits} {reference.cell.operation}"

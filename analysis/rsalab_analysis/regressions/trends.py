@@ -4,20 +4,19 @@ import hashlib
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from rsalab_analysis.regressions.change_points import MIN_BASELINE, WINDOWS, find_steps
 from rsalab_analysis.regressions.environment import (
     BINARY,
-    OPENSSL,
-    Difference,
+    Cause,
     Setting,
-    differences,
+    possible_causes,
 )
-from rsalab_analysis.regressions.nights import Night, Reading, Visit
-from rsalab_analysis.regressions.reference import YARDSTICK_ENGINE, basis_text
+from rsalab_analysis.regressions.nights import Night, Result, Visit
+from rsalab_analysis.regressions.reference import Reference, basis_text
 from rsalab_analysis.runs.cell import Cell
 
 NIGHTS_TO_JUDGE = MIN_BASELINE + WINDOWS[0]
@@ -26,7 +25,7 @@ NIGHTS_TO_JUDGE = MIN_BASELINE + WINDOWS[0]
 class Point(NamedTuple):
     night: Night
     visit: Visit
-    reading: Reading
+    result: Result
 
 
 @dataclass(frozen=True)
@@ -40,14 +39,14 @@ class Change:
     before: Night
     after: Night
     found: Night
-    causes: list[Difference]
+    causes: list[Cause]
     same_binary: bool
-    new_yardstick: bool
+    new_reference: str | None  # its title, where its version changed too
 
     @property
-    def verdict(self) -> Literal["slower", "faster", "new OpenSSL"]:
-        if self.new_yardstick:
-            return "new OpenSSL"
+    def verdict(self) -> str:
+        if self.new_reference:
+            return f"new {self.new_reference}"
         return "slower" if self.ratio < 1 else "faster"
 
     @property
@@ -63,14 +62,14 @@ class Change:
 @dataclass
 class Trend:
     cell: Cell
-    yardstick: Cell | None
+    reference: Reference | None
     points: list[Point] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     judged: bool = True
 
     @property
     def basis(self) -> str:
-        return basis_text(self.yardstick)
+        return basis_text(self.reference)
 
 
 @dataclass
@@ -78,11 +77,11 @@ class Track:
     label: str
     setting: Setting
     nights: list[Night] = field(default_factory=list)
-    trends: dict[tuple[Cell, Cell | None], Trend] = field(default_factory=dict)
+    trends: dict[tuple[Cell, Reference | None], Trend] = field(default_factory=dict)
 
     @property
     def page(self) -> str:
-        identity = hashlib.sha256(repr((self.label, tuple(self.setting))).encode()).hexdigest()
+        identity = hashlib.sha256(repr((self.label, self.setting.fingerprint)).encode()).hexdigest()
         return f"machine-{identity[:12]}.html"
 
     @property
@@ -118,10 +117,10 @@ def build_history(nights: Iterable[Night], unread: Iterable[Unread] = ()) -> His
             key = visit.label, visit.setting
             track = tracks.setdefault(key, Track(*key))
             track.nights.append(night)
-            for reading in visit.readings:
-                what = reading.cell, reading.yardstick
+            for result in visit.results:
+                what = result.cell, result.reference
                 track.trends.setdefault(what, Trend(*what)).points.append(
-                    Point(night, visit, reading)
+                    Point(night, visit, result)
                 )
     for track in tracks.values():
         _judge(track)
@@ -130,18 +129,18 @@ def build_history(nights: Iterable[Night], unread: Iterable[Unread] = ()) -> His
 
 
 def _judge(track: Track) -> None:
-    # OpenSSL's own throughput shows the machine's moods, which are no regression of ours.
-    if any(trend.yardstick for trend in track.trends.values()):
+    # A reference's own throughput follows the machine's speed, which is no regression of ours.
+    if any(trend.reference for trend in track.trends.values()):
         for trend in track.trends.values():
-            trend.judged = trend.cell.engine != YARDSTICK_ENGINE
+            trend.judged = not trend.points[-1].result.is_reference
     judged = [trend for trend in track.trends.values() if trend.judged]
     for trend in judged:
-        values = np.array([point.reading.level for point in trend.points])
-        errors = np.array([point.reading.error for point in trend.points])
+        values = np.array([point.result.level for point in trend.points])
+        errors = np.array([point.result.error for point in trend.points])
         for step in find_steps(values, errors, len(judged)):
             before, after = trend.points[step.first - 1], trend.points[step.first]
-            causes = differences(before.visit.circumstances, after.visit.circumstances)
-            changed = {cause.name for cause in causes}
+            causes = possible_causes(before.visit.environment, after.visit.environment)
+            changed, to = {cause.name for cause in causes}, trend.reference
             trend.changes.append(
                 Change(
                     label=track.label,
@@ -154,7 +153,7 @@ def _judge(track: Track) -> None:
                     after=after.night,
                     found=trend.points[step.found].night,
                     causes=causes,
-                    same_binary=BINARY in after.visit.circumstances and BINARY not in changed,
-                    new_yardstick=trend.yardstick is not None and OPENSSL in changed,
+                    same_binary=BINARY in after.visit.environment and BINARY not in changed,
+                    new_reference=to.title if to and to.cell.engine in changed else None,
                 )
             )

@@ -1,6 +1,6 @@
-"""A night's ratio to OpenSSL, from the rounds in which each side had its core to itself.
+"""A night's ratio to its reference, from the rounds in which each side had its core to itself.
 
-A neighbour on the core's other hardware thread slows our code and OpenSSL's by different
+A neighbour on the core's other hardware thread slows our code and the reference's by different
 factors. The ratio in a typical round therefore follows the neighbour's hours, by more than the
 steps that a history must find. The ratio between undisturbed rounds does not.
 """
@@ -9,8 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rsalab_analysis.regressions.reference import log_levels
-from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.regressions.reference import Reference, log_levels
 from rsalab_analysis.statistics.estimate import Estimates, Floats, estimate, independent_sum
 from rsalab_analysis.statistics.rounds import Grid
 
@@ -28,13 +27,13 @@ def _undisturbed(log_speed: Floats) -> Floats:
     return np.where(log_speed >= mark[:, None] - _WITHIN, log_speed, np.nan)
 
 
-def nightly_levels(grid: Grid, against: Sequence[Cell | None]) -> Estimates:
+def nightly_levels(grid: Grid, against: Sequence[Reference | None]) -> Estimates:
     """As `log_levels` for every series, which is kept where this has nothing to add."""
     typical = log_levels(grid, grid.series, against)
     pairs = zip(grid.series, against, strict=True)
     rows = np.array(
         [
-            (row, grid.row_of[target, other or cell])
+            (row, grid.row_of[target, other.cell if other else cell])
             for row, ((target, cell), other) in enumerate(pairs)
         ],
         dtype=np.int64,

@@ -3,27 +3,19 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-import pandas as pd
-
+from rsalab_analysis.machines.likeness import BETWEEN_LABS, COUNTERPART, differences
 from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
-from rsalab_analysis.runs.manifest import Manifest, TargetRecord
+from rsalab_analysis.runs.manifest import Manifest
 from rsalab_analysis.runs.run import Run
 
-_FACTS = {
-    "cpu_model": "CPU",
-    "cores": "cores",
-    "os_name": "system",
-    "os_version": "system version",
-    "hypervisor": "hypervisor",
-    "governor": "governor",
-    "power_plan": "power plan",
-    "path_mont": "instructions of mont",
-}
 _HASH_DIGITS = 12
 
 
-def _kind_of(target: TargetRecord) -> tuple[str, bool, bool]:
-    return target.os, target.wine, target.emulated
+class LabDifference(NamedTuple):
+    subject: str  # rsalab, or a target's label
+    what: str
+    original: str
+    ours: str
 
 
 def counterparts(original: Manifest, ours: Manifest) -> dict[str, str]:
@@ -35,7 +27,8 @@ def counterparts(original: Manifest, ours: Manifest) -> dict[str, str]:
             alike = [
                 own
                 for own, candidate in free.items()
-                if _kind_of(candidate) == _kind_of(target) and (own == name or not by_name)
+                if (own == name or not by_name)
+                and not differences(target.as_machine(), candidate.as_machine(), COUNTERPART)
             ]
             if alike and name not in found:
                 found[name] = alike[0]
@@ -43,39 +36,31 @@ def counterparts(original: Manifest, ours: Manifest) -> dict[str, str]:
     return found
 
 
-def _traits(target: TargetRecord) -> dict[str, object]:
-    return {
-        "kind": target.kind,
-        "architecture": target.arch,
-        **{title: target.facts.get(name) for name, title in _FACTS.items()},
-        **target.tools,
-        "rsabench binary": target.hashes.get("rsabench", "")[:_HASH_DIGITS] or None,
+def lab_differences(original: Manifest, ours: Manifest) -> list[LabDifference]:
+    software = {
+        "version": (original.rsalab_version, ours.rsalab_version),
+        "source of rsabench": (_short(original.source_sha256), _short(ours.source_sha256)),
     }
-
-
-def differences(original: Manifest, ours: Manifest) -> pd.DataFrame:
-    rows = []
-
-    def compare(subject: str, theirs: dict[str, object], own: dict[str, object]) -> None:
-        for trait in theirs | own:
-            if (both := (theirs.get(trait), own.get(trait)))[0] != both[1]:
-                rows.append((subject, trait, *("unknown" if v is None else str(v) for v in both)))
-
-    def software(manifest: Manifest) -> dict[str, object]:
-        source = (manifest.source_sha256 or "")[:_HASH_DIGITS] or None
-        return {"version": manifest.rsalab_version, "source of rsabench": source}
-
-    compare("rsalab", software(original), software(ours))
+    found = [LabDifference("rsalab", what, a, b) for what, (a, b) in software.items() if a != b]
     matched = counterparts(original, ours)
     for name, target in original.targets.items():
-        if name in matched:
-            compare(target.label(name), _traits(target), _traits(ours.targets[matched[name]]))
-        else:
-            rows.append((target.label(name), "target", target.os, "none like it"))
-    for name, target in ours.targets.items():
-        if name not in matched.values():
-            rows.append((target.label(name), "target", "none like it", target.os))
-    return pd.DataFrame(rows, columns=["Of", "What", "Original", "This lab"])
+        label = target.label(name)
+        if name not in matched:
+            found.append(LabDifference(label, "target", target.os, "none like it"))
+            continue
+        machines = target.as_machine(), ours.targets[matched[name]].as_machine()
+        for trait, what, *both in differences(*machines, BETWEEN_LABS):
+            shown = map(_short, both) if trait.field == "hashes" else both
+            found.append(LabDifference(label, what, *shown))
+    return found + [
+        LabDifference(target.label(name), "target", "none like it", target.os)
+        for name, target in ours.targets.items()
+        if name not in matched.values()
+    ]
+
+
+def _short(digest: str | None) -> str:
+    return (digest or "unknown")[:_HASH_DIGITS]
 
 
 class Checksums(NamedTuple):

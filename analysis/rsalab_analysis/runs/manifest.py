@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import AwareDatetime, Field, model_validator
 
+from rsalab_analysis.machines.facts import PATH_PREFIX, Machine
 from rsalab_analysis.runs.cell import StoredCell
 from rsalab_analysis.runs.record import Record
 from rsalab_analysis.runs.stored_config import StoredClaim, StoredConfig
@@ -38,6 +39,16 @@ class TargetRecord(Record):
         shown = [mark for mark, applies in marks.items() if applies]
         return f"{name} ({', '.join(shown)})" if shown else name
 
+    def as_machine(self) -> Machine:
+        paths = {
+            name.removeprefix(PATH_PREFIX): str(path)
+            for name, path in self.facts.items()
+            if name.startswith(PATH_PREFIX) and path
+        }
+        arch = None if self.arch == "unknown" else self.arch
+        own = {"arch": arch, "identity": self.machine, "paths": paths}
+        return Machine.model_validate({**self.facts, **vars(self), **own})
+
 
 class VariantRecord(Record):
     """What `rsabench describe` says of one variant at one size."""
@@ -58,6 +69,7 @@ class EngineRecord(Record):
     """What a reader must know of an engine, so that no reader asks for a program's name."""
 
     program: str
+    title: str | None = None  # its name in a sentence, where that is not the engine's own
     timer: Literal["hyperfine", "own clock"] = "hyperfine"  # of its whole-process samples
     # One source and one compiler on every system, so a ratio of two systems is about them alone.
     shared: bool = False
@@ -105,6 +117,9 @@ class Manifest(Record):
     exclusions: list[Exclusion] = Field(default_factory=list)
     calibrations: list[Calibration] = Field(default_factory=list)
     key_hashes: dict[str, str] = Field(default_factory=dict)  # file in keys/ to SHA-256
+
+    def engine(self, name: str) -> EngineRecord:
+        return self.engines.get(name) or EngineRecord(program=name)
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:

@@ -19,7 +19,7 @@ _SPEED_NOTE_1 = "The openssl engine is OpenSSL’s own benchmark, openssl speed,
 def _engine_1(name: str, is_import: bool) -> Document:
     if name == "openssl":
         own: Document = {"timer": "own clock", "reference": True, "note": _SPEED_NOTE_1}
-        return {"program": "openssl speed", **own}
+        return {"program": "openssl speed", "title": "OpenSSL", **own}
     if name == "libressl" and is_import:
         return {"program": "openssl speed", "timer": "own clock"}
     is_ours = name in _RSABENCH_ENGINES_1

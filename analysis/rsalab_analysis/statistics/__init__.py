@@ -12,7 +12,7 @@ from rsalab_analysis.statistics.comparisons import (
     verdict,
 )
 from rsalab_analysis.statistics.estimate import CONFIDENCE, VERDICT_CONFIDENCE
-from rsalab_analysis.statistics.pooling import machine_of, pooled_comparisons
+from rsalab_analysis.statistics.pooling import pooled_comparisons
 from rsalab_analysis.statistics.rounds import Series, hole_table, round_table
 from rsalab_analysis.statistics.run_checks import run_warnings
 from rsalab_analysis.statistics.scaling import scaling_table
@@ -31,7 +31,6 @@ __all__ = [
     "comparisons_table",
     "contrast_table",
     "hole_table",
-    "machine_of",
     "paired_ratio",
     "pooled_comparisons",
     "round_table",

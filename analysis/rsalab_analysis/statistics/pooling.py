@@ -8,30 +8,18 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from rsalab_analysis.machines.likeness import HARDWARE, fingerprint
 from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
-from rsalab_analysis.runs.manifest import TargetRecord
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics.comparisons import baseline_pairs, judged_columns, log_ratios
 from rsalab_analysis.statistics.estimate import Estimates
 from rsalab_analysis.statistics.rounds import grid_of
 
-
-class Machine(NamedTuple):
-    """What tells one machine from another. Memory is left out: it varies from boot to boot."""
-
-    arch: str
-    cpu_model: str
-    cores: str
-    hypervisor: str
-
-
-def machine_of(target: TargetRecord) -> Machine:
-    facts = (target.facts.get(name) for name in Machine._fields[1:])
-    return Machine(target.arch, *(" ".join(str(fact or "").split()) for fact in facts))
+_Pair = frozenset[tuple[str, ...]]  # the fingerprints of the machines of two targets
 
 
 class _Finding(NamedTuple):
-    machines: frozenset[Machine]
+    machines: _Pair
     value: float
     error: float
     freedom: float
@@ -84,7 +72,9 @@ def _findings(runs: Sequence[Run]) -> dict[_Comparison, list[_Finding]]:
     # A run that is named twice is no more evidence than once.
     for run in {(run.manifest.run_id, run.manifest.started): run for run in runs}.values():
         pairs, targets = baseline_pairs(run), run.manifest.targets
-        machines = {name: machine_of(target) for name, target in targets.items()}
+        machines = {
+            name: fingerprint(target.as_machine(), HARDWARE) for name, target in targets.items()
+        }
         found = log_ratios(grid_of(run), pairs)
         error, freedom = found.coarsest()
         for row, ((name, cell), (baseline, _)) in enumerate(pairs):
@@ -103,7 +93,7 @@ def _findings(runs: Sequence[Run]) -> dict[_Comparison, list[_Finding]]:
 
 def _pool(findings: list[_Finding]) -> tuple[float, float, float, float, float]:
     """The mean over units; its error and freedom within the runs; and those between the units."""
-    by_machine: dict[frozenset[Machine], list[_Finding]] = {}
+    by_machine: dict[_Pair, list[_Finding]] = {}
     for finding in findings:
         by_machine.setdefault(finding.machines, []).append(finding)
     units = list(by_machine.values()) if len(by_machine) > 1 else [[f] for f in findings]

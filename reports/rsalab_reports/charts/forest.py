@@ -23,7 +23,7 @@ _ROW_HEIGHT = 19
 _FURTHEST = 3.0
 
 
-class Row(NamedTuple):
+class ForestRow(NamedTuple):
     label: str
     value: float
     low: float
@@ -32,7 +32,7 @@ class Row(NamedTuple):
     expected: float = math.nan  # drawn as a tick
 
 
-def extent(rows: Sequence[Row], same_within: float = 0.0) -> tuple[float, float]:
+def extent(rows: Sequence[ForestRow], same_within: float = 0.0) -> tuple[float, float]:
     """The range that a plot of these needs. Plots that are read together share one."""
     points = [1 - same_within, 1 + same_within, *(row.value for row in rows)]
     points += [row.expected for row in rows if row.expected > 0]
@@ -41,7 +41,7 @@ def extent(rows: Sequence[Row], same_within: float = 0.0) -> tuple[float, float]
 
 
 def forest_chart(
-    rows: Sequence[Row],
+    rows: Sequence[ForestRow],
     title: str | list[str],
     same_within: float = 0.0,
     span: tuple[float, float] | None = None,

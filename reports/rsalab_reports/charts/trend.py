@@ -7,7 +7,6 @@ from statistics import median
 from rsalab_analysis.regressions.trends import Point, Trend
 from rsalab_reports import digits
 from rsalab_reports.charts.drawing import COLOURS, INK, Spec, chart, draw, layer, log_axis, quantity
-from rsalab_reports.site.summary import level_range
 
 _HEIGHT = 130
 _MOST_MARKS = 90  # more would merge into a smear; older nights are a line
@@ -34,7 +33,7 @@ def trend_svg(trend: Trend) -> str:
     widths = [row["high"] / row["value"] for row in rows if math.isfinite(row["high"])]
     reach = max(_LEAST_RANGE, median(widths or [1]))
     low, high = min(*values, typical / reach), max(*values, typical * reach)
-    y = quantity("value", **log_axis(low, high, "ratio" if trend.yardstick else "operations/s", 5))
+    y = quantity("value", **log_axis(low, high, "ratio" if trend.reference else "operations/s", 5))
     x, tip, marks = _time_axis(rows), {"field": "tip"}, rows[-_MOST_MARKS:]
     blue, red = COLOURS[0], COLOURS[5]
     layers = [
@@ -56,7 +55,7 @@ def trend_svg(trend: Trend) -> str:
 
 
 def _row(point: Point) -> Spec:
-    value, low, high = level_range(point.reading)
+    value, low, high = point.result.level_range
     commit = f", commit {point.night.commit}" if point.night.commit else ""
     return {
         "time": math.floor(point.night.started.timestamp() * 1000),

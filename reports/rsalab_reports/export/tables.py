@@ -6,7 +6,7 @@ import pandas as pd
 
 from rsalab_analysis import statistics
 from rsalab_analysis.claims import claims_table
-from rsalab_analysis.machines.confounders import hardware_differs
+from rsalab_analysis.machines.likeness import hardware_differs
 from rsalab_analysis.runs.cell import CELL_COLUMNS, RELEASED_CELL_COLUMNS
 from rsalab_analysis.runs.run import Run
 
@@ -60,9 +60,10 @@ def _throughput(run: Run) -> pd.DataFrame:
 
 
 def _comparisons(run: Run) -> pd.DataFrame:
-    frame, targets = statistics.comparisons_table(run), run.manifest.targets
+    frame = statistics.comparisons_table(run)
     pairs = list(zip(frame["baseline"], frame["target"], strict=True))
-    differs = {(a, b): hardware_differs(targets[a], targets[b]) for a, b in set(pairs)}
+    machines = {name: target.as_machine() for name, target in run.manifest.targets.items()}
+    differs = {(a, b): hardware_differs(machines[a], machines[b]) for a, b in set(pairs)}
     return frame.assign(hardware_differs=pd.Series([differs[it] for it in pairs], dtype=object))
 
 

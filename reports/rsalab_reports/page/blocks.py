@@ -82,7 +82,7 @@ class Callout:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Gallery:
     figures: Sequence[Figure]
 
 
@@ -116,7 +116,7 @@ class Section:
     short: str = ""  # its name in the list of contents
 
 
-Block = Table | Figure | Text | Heading | Callout | Grid | Fold | Downloads | Section
+Block = Table | Figure | Text | Heading | Callout | Gallery | Fold | Downloads | Section
 
 
 @dataclass(frozen=True)

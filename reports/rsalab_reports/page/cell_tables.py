@@ -20,8 +20,9 @@ from rsalab_reports.page.blocks import (
     number,
     prose,
 )
-from rsalab_reports.page.findings import Findings, Row
+from rsalab_reports.page.findings import Findings
 from rsalab_reports.page.phrases import LEVEL, count
+from rsalab_reports.page.rows import SummaryRow
 
 Item = TypeVar("Item")
 
@@ -43,7 +44,7 @@ _LEAST_TRACE_RANGE = 1.2
 
 
 def cell_values(cell: Cell) -> list[str]:
-    return [str(value) for value in cell]
+    return [str(value) for value in cell.released]
 
 
 def capped(items: Sequence[Item], table: str) -> tuple[Sequence[Item], str]:
@@ -117,7 +118,7 @@ def _figures_table(found: Findings) -> Table:
     return Table(columns, rows, note=note)
 
 
-def _spread(summary: Row) -> list[Value | str]:
+def _spread(summary: SummaryRow) -> list[Value | str]:
     unit, size = digits.time_unit(summary.mean)
     deviation = summary.sd / size
 

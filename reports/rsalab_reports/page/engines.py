@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from rsalab_analysis import statistics
 from rsalab_reports import digits
 from rsalab_reports.charts.drawing import draw
-from rsalab_reports.charts.forest import Row as ForestRow
-from rsalab_reports.charts.forest import forest_chart
+from rsalab_reports.charts.forest import ForestRow, forest_chart
 from rsalab_reports.page.blocks import (
     Block,
     Column,
     Figure,
     Fold,
-    Grid,
+    Gallery,
     Rows,
     Section,
     Table,
@@ -24,23 +23,20 @@ from rsalab_reports.page.blocks import (
 from rsalab_reports.page.cell_tables import CELL_HEADINGS, cell_values
 from rsalab_reports.page.findings import (
     Findings,
-    Row,
     cell_names,
-    cell_of,
     grouped,
     in_reading_order,
     preferred,
-    rows_of,
     usual_size,
 )
 from rsalab_reports.page.phrases import LANES_CAVEAT, VERDICT_LEVEL, count
+from rsalab_reports.page.rows import VerdictRow, rows_of
 
 _MOST_CHARTED = 16
 _MOST_CHARTS = 3
 _MOST_ROWS = 1000
 _ABOUT = {
     "lanes": LANES_CAVEAT,
-    "openssl": "The openssl engine is OpenSSL’s own benchmark, openssl speed, with its own keys.",
     "division": "The division engine reduces by long division, not by Montgomery multiplication.",
 }
 
@@ -56,16 +52,17 @@ def engines_section(found: Findings) -> Section | None:
     varied = []
     for column, reference in references.items():
         table = statistics.contrast_table(found.run, column, reference, corrected=True)
-        if rows := [row for row in rows_of(table) if digits.known(row.ratio)]:
+        if rows := [row for row in rows_of(table, VerdictRow) if digits.known(row.ratio)]:
             varied.append("engines" if column == "engine" else "threads")
             figures += _figures(found, rows, column, _name(reference))
             summary = f"Every speed-up over {_name(reference)}"
             folds.append(Fold(summary, [_table(found, rows)], count(len(rows), "row"), True))
     if not figures:
         return None
-    engines = {cell.engine for cell in cells}
-    about = " ".join(text for engine, text in _ABOUT.items() if engine in engines)
-    blocks: list[Block] = [*([Text(about)] if about else []), Grid(figures), *folds]
+    engines = dict.fromkeys(cell.engine for cell in cells)
+    notes = (found.manifest.engine(name).note or _ABOUT.get(name) for name in engines)
+    about = " ".join(filter(None, notes))
+    blocks: list[Block] = [*([Text(about)] if about else []), Gallery(figures), *folds]
     title = " and ".join(varied)
     return Section("engines", f"What do {title} change?", blocks, short=title.capitalize())
 
@@ -74,7 +71,9 @@ def _name(value: str | int) -> str:
     return value if isinstance(value, str) else count(value, "thread")
 
 
-def _figures(found: Findings, rows: Sequence[Row], column: str, reference: str) -> list[Figure]:
+def _figures(
+    found: Findings, rows: Sequence[VerdictRow], column: str, reference: str
+) -> list[Figure]:
     target = preferred((row.target for row in rows), found.main_target)
     rows = [row for row in rows if row.target == target]
     figures = []
@@ -82,7 +81,7 @@ def _figures(found: Findings, rows: Sequence[Row], column: str, reference: str) 
         :_MOST_CHARTS
     ]:
         shown = _typical(group)
-        names = cell_names([cell_of(row) for row in shown])
+        names = cell_names([row.cell for row in shown])
         plot = [
             ForestRow(name, row.ratio, row.ratio_low, row.ratio_high, row.verdict)
             for name, row in zip(names, shown, strict=True)
@@ -100,7 +99,7 @@ def _figures(found: Findings, rows: Sequence[Row], column: str, reference: str) 
     return figures
 
 
-def _typical(rows: Sequence[Row]) -> list[Row]:
+def _typical(rows: Sequence[VerdictRow]) -> list[VerdictRow]:
     """As many rows as a chart holds, narrowed to the usual size and then to one operation."""
     order = in_reading_order(row.operation for row in rows)
     rows = sorted(rows, key=lambda row: order.index(row.operation))
@@ -112,12 +111,12 @@ def _typical(rows: Sequence[Row]) -> list[Row]:
     return rows[:_MOST_CHARTED]
 
 
-def _table(found: Findings, rows: Sequence[Row]) -> Table:
+def _table(found: Findings, rows: Sequence[VerdictRow]) -> Table:
     columns = [Column("Target"), *CELL_HEADINGS, number("Speed-up", "interval"), Column("Verdict")]
     values: Rows = [
         [
             found.label(row.target),
-            *cell_values(cell_of(row)),
+            *cell_values(row.cell),
             estimate(row.ratio, row.ratio_low, row.ratio_high, "×"),
             badge(row.verdict),
         ]

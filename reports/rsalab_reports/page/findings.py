@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
-
-import pandas as pd
+from typing import TypeVar
 
 from rsalab_analysis import statistics
 from rsalab_analysis.runs.cell import Cell
@@ -13,26 +11,14 @@ from rsalab_analysis.runs.manifest import VariantRecord
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import Ratio, Series
 from rsalab_reports.page.phrases import OPERATION_NAMES, shorten
+from rsalab_reports.page.rows import HoleRow, SummaryRow, ThroughputRow, VerdictRow, by_series
 
-Row = Any  # a row of a statistics table, with its columns as attributes
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 USUAL_BITS = 2048
 _LONGEST_NAME_IN_CHART = 22
 _SYSTEM_NAMES = {"linux": "Linux", "windows": "Windows", "macos": "macOS"}
-
-
-def rows_of(frame: pd.DataFrame) -> list[Row]:
-    return list(frame.itertuples(index=False))
-
-
-def cell_of(row: Row) -> Cell:
-    return Cell(row.variant, row.engine, row.threads, row.bits, row.operation)
-
-
-def by_series(frame: pd.DataFrame) -> dict[Series, Row]:
-    return {(row.target, cell_of(row)): row for row in rows_of(frame)}
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -85,11 +71,12 @@ class Findings:
         self.run = run
         self.manifest = run.manifest
         self.targets = run.manifest.targets
+        self.machines = {name: target.as_machine() for name, target in self.targets.items()}
         self.baseline = next(iter(self.targets), "")
-        self.throughput = by_series(statistics.throughput_table(run))
-        self.comparisons = by_series(statistics.comparisons_table(run))
-        self.summaries = by_series(statistics.cell_summary(run))
-        self.holes = by_series(statistics.hole_table(run))
+        self.throughput = by_series(statistics.throughput_table(run), ThroughputRow)
+        self.comparisons = by_series(statistics.comparisons_table(run), VerdictRow)
+        self.summaries = by_series(statistics.cell_summary(run), SummaryRow)
+        self.holes = by_series(statistics.hole_table(run), HoleRow)
         self.warnings = statistics.run_warnings(run)
         self.cells = {
             target: [cell for _, cell in series]

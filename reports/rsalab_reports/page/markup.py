@@ -1,41 +1,26 @@
 """A page's blocks as one HTML file, with its style and script inside."""
 
-import base64
-import hashlib
 import re
 from html import escape
-from importlib.resources import files
 
-import jinja2
 from markupsafe import Markup
 
 from rsalab_reports import digits
 from rsalab_reports.page.blocks import Column, Page, Table, Value
+from rsalab_reports.templating import render
+
+GENERATOR = "rsalab report"
 
 
 def page_html(page: Page) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("rsalab_reports"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
-    environment.filters |= {
-        "kind": lambda block: type(block).__name__,
-        "table_rows": _table_rows,
-        "with_code": _with_code,
-    }
-    script = _template("report.js")
-    return environment.get_template("report.html.j2").render(
+    return render(
+        "report.html.j2",
         page=page,
-        style=Markup(_template("theme.css") + _template("report.css")),
-        script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        generator=GENERATOR,
+        kind_of=lambda block: type(block).__name__,
+        table_rows=_table_rows,
+        with_code=_with_code,
     )
-
-
-def _template(name: str) -> str:
-    return (files("rsalab_reports") / "templates" / name).read_text(encoding="utf-8")
 
 
 def _with_code(text: str) -> Markup:

@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime
 
-from rsalab_analysis.machines.confounders import fact_text
+from rsalab_analysis.machines.facts import fact_text
 from rsalab_analysis.runs.manifest import TargetRecord
 from rsalab_reports.page.blocks import Block, Column, Fold, Table, prose
 from rsalab_reports.page.findings import Findings

@@ -6,8 +6,7 @@ from rsalab_analysis.claims import RULE, STUDIES, VERDICTS, claims_table
 from rsalab_analysis.runs.run import Run
 from rsalab_reports import digits
 from rsalab_reports.charts.drawing import draw
-from rsalab_reports.charts.forest import Row as ForestRow
-from rsalab_reports.charts.forest import forest_chart
+from rsalab_reports.charts.forest import ForestRow, forest_chart
 from rsalab_reports.page.blocks import (
     Block,
     Column,
@@ -23,8 +22,9 @@ from rsalab_reports.page.blocks import (
     number,
     prose,
 )
-from rsalab_reports.page.findings import Row, grouped, rows_of
+from rsalab_reports.page.findings import grouped
 from rsalab_reports.page.phrases import count, tally
+from rsalab_reports.page.rows import ClaimRow, rows_of
 
 _NOT_TESTABLE = VERDICTS[-1]
 _LONGEST_LABEL = 24
@@ -35,7 +35,7 @@ def claims_section(runs: Sequence[Run]) -> Section | None:
     replicated = {str(run.manifest.config.study) for run in runs}
     rows = [
         row
-        for row in rows_of(claims_table(runs))
+        for row in rows_of(claims_table(runs), ClaimRow)
         if row.study in replicated or row.verdict != _NOT_TESTABLE
     ]
     if not rows:
@@ -57,7 +57,7 @@ def claims_section(runs: Sequence[Run]) -> Section | None:
     return Section("claims", title, blocks, _answer(rows), details, "Claims")
 
 
-def _answer(rows: Sequence[Row]) -> str:
+def _answer(rows: Sequence[ClaimRow]) -> str:
     claims = len({(row.study, row.claim) for row in rows})
     studies = list(dict.fromkeys(row.study for row in rows))
     source = studies[0] if len(studies) == 1 else f"{len(studies)} studies"
@@ -71,7 +71,7 @@ def _answer(rows: Sequence[Row]) -> str:
     return sentence
 
 
-def _overview(by_study: dict[str, list[Row]]) -> Table:
+def _overview(by_study: dict[str, list[ClaimRow]]) -> Table:
     columns = [Column("Study"), Column("Topic"), *(number(it.capitalize()) for it in VERDICTS)]
     rows: Rows = [
         [
@@ -84,7 +84,7 @@ def _overview(by_study: dict[str, list[Row]]) -> Table:
     return Table(columns, rows)
 
 
-def _study(study: str, rows: Sequence[Row]) -> list[Block]:
+def _study(study: str, rows: Sequence[ClaimRow]) -> list[Block]:
     about = STUDIES[study]
     claims = dict.fromkeys(row.claim for row in rows)
     numbers = {claim: place for place, claim in enumerate(claims, 1)}
@@ -101,7 +101,7 @@ def _study(study: str, rows: Sequence[Row]) -> list[Block]:
     return [*blocks, Fold("What to know about its figures", notes, count(len(notes), "note"))]
 
 
-def _figure(tested: Sequence[Row], numbers: dict[str, int], table: Table) -> Figure:
+def _figure(tested: Sequence[ClaimRow], numbers: dict[str, int], table: Table) -> Figure:
     target, rows = max(grouped(tested, lambda row: row.target).items(), key=lambda it: len(it[1]))
     plot = [
         ForestRow(
@@ -122,7 +122,7 @@ def _label(claim: str) -> str:
     return claim if len(claim) <= _LONGEST_LABEL else f"{claim[:half]}…{claim[1 - half :]}"
 
 
-def _table(rows: Sequence[Row], numbers: dict[str, int]) -> Table:
+def _table(rows: Sequence[ClaimRow], numbers: dict[str, int]) -> Table:
     columns = [number("#"), prose("Claim"), number("Published"), number("Ours", "interval")]
     one_target = len({row.target for row in rows if digits.known(row.measured)}) == 1
     values: Rows = [

@@ -14,7 +14,7 @@ from rsalab_reports.page.blocks import (
     Column,
     Figure,
     Fold,
-    Grid,
+    Gallery,
     Rows,
     Section,
     Table,
@@ -22,15 +22,9 @@ from rsalab_reports.page.blocks import (
     estimate,
     number,
 )
-from rsalab_reports.page.findings import (
-    Findings,
-    Row,
-    in_reading_order,
-    plainest,
-    preferred,
-    rows_of,
-)
+from rsalab_reports.page.findings import Findings, in_reading_order, plainest, preferred
 from rsalab_reports.page.phrases import LANES_CAVEAT, LEVEL, capital, count, operation_name
+from rsalab_reports.page.rows import ScalingRow, rows_of
 
 # Beyond this distance of a size from the fitted line, one exponent is only a rough summary.
 _POOR_FIT = 0.15
@@ -39,9 +33,9 @@ _MOST_ROWS_BESIDE_CHART = 8
 
 
 def scaling_section(found: Findings) -> Section | None:
-    fits: dict[Series, Row] = {
-        (row.target, Cell(row.variant, row.engine, row.threads, 0, row.operation)): row
-        for row in rows_of(statistics.scaling_table(found.run))
+    fits: dict[Series, ScalingRow] = {
+        (row.target, row.family): row
+        for row in rows_of(statistics.scaling_table(found.run), ScalingRow)
         if digits.known(row.exponent)
     }
     if not fits:
@@ -65,7 +59,7 @@ def scaling_section(found: Findings) -> Section | None:
             break
     table = _table(found, fits)
     blocks: list[Block] = [
-        Grid(figures),
+        Gallery(figures),
         Fold("Every fitted exponent", [table], count(len(fits), "row"), appendix=True),
     ]
     if len(figures) == 1 and len(fits) <= _MOST_ROWS_BESIDE_CHART:
@@ -76,7 +70,7 @@ def scaling_section(found: Findings) -> Section | None:
     )
 
 
-def _answer(found: Findings, fit: Row) -> tuple[str, list[str]]:
+def _answer(found: Findings, fit: ScalingRow) -> tuple[str, list[str]]:
     exponent = fit.exponent, fit.ci_low, fit.ci_high
     sure = f"{LEVEL} interval " if digits.known(*exponent) else ""
     sentence = (
@@ -96,7 +90,7 @@ def _answer(found: Findings, fit: Row) -> tuple[str, list[str]]:
 
 def _figure(
     found: Findings,
-    fits: dict[Series, Row],
+    fits: dict[Series, ScalingRow],
     target: str,
     families: Sequence[Cell],
     varied: str,
@@ -117,7 +111,7 @@ def _figure(
     return Figure(title, caption, draw(curve_chart(curves, "time per operation")))
 
 
-def _table(found: Findings, fits: dict[Series, Row]) -> Table:
+def _table(found: Findings, fits: dict[Series, ScalingRow]) -> Table:
     columns = [
         *(Column("Target"), Column("Variant"), Column("Engine"), number("Threads")),
         *(Column("Operation"), Column("Bits"), number("Exponent", f"{LEVEL} interval")),

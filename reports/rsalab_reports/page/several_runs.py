@@ -3,19 +3,17 @@
 from collections.abc import Sequence
 
 from rsalab_analysis import statistics
-from rsalab_analysis.machines.confounders import hardware_differs
-from rsalab_analysis.runs.manifest import TargetRecord
+from rsalab_analysis.machines.likeness import hardware_differs
 from rsalab_reports import digits
 from rsalab_reports.charts.drawing import draw
-from rsalab_reports.charts.forest import Row as ForestRow
-from rsalab_reports.charts.forest import forest_chart
+from rsalab_reports.charts.forest import ForestRow, forest_chart
 from rsalab_reports.page.blocks import (
     Block,
     Callout,
     Column,
     Figure,
     Fold,
-    Grid,
+    Gallery,
     Heading,
     Rows,
     Section,
@@ -28,9 +26,10 @@ from rsalab_reports.page.blocks import (
     prose,
 )
 from rsalab_reports.page.cell_tables import CELL_HEADINGS, cell_values
-from rsalab_reports.page.findings import Findings, Row, cell_of, grouped, rows_of
+from rsalab_reports.page.findings import Findings, grouped
 from rsalab_reports.page.phrases import LEVEL, VERDICT_LEVEL, count, listed, shorten, tally
 from rsalab_reports.page.provenance import moment
+from rsalab_reports.page.rows import PooledRow, rows_of
 from rsalab_reports.page.systems import RATIO_AXIS, forests, verdict_key
 from rsalab_reports.page.systems_answer import Average, caveats, hardware_clause, overall_averages
 
@@ -43,7 +42,7 @@ _MOST_PAIRS_CHARTED = 3
 
 def pooled_section(runs: Runs) -> Section | None:
     table = statistics.pooled_comparisons([found.run for found in runs.values()])
-    by_pair = grouped(rows_of(table), lambda row: (row.target_label, row.baseline_label))
+    by_pair = grouped(rows_of(table, PooledRow), lambda row: (row.target_label, row.baseline_label))
     if not by_pair:
         return None
     same_within = min(found.manifest.same_within for found in runs.values())
@@ -53,7 +52,7 @@ def pooled_section(runs: Runs) -> Section | None:
             blocks.append(Heading(f"{target} against {baseline}"))
         if place < _MOST_PAIRS_CHARTED:
             figures = forests(rows, f"{target}, pooled,", baseline, same_within)
-            blocks.append(Grid([*_by_run(runs, rows[0]), *figures]))
+            blocks.append(Gallery([*_by_run(runs, rows[0]), *figures]))
         blocks.append(_pooled_table(runs, rows))
     blocks.append(verdict_key(same_within))
     answer, details = _answer(runs, max(by_pair.values(), key=len))
@@ -62,7 +61,7 @@ def pooled_section(runs: Runs) -> Section | None:
     )
 
 
-def _holding(runs: Runs, row: Row) -> Runs:
+def _holding(runs: Runs, row: PooledRow) -> Runs:
     """The runs that have both targets of a pooled row."""
     wanted = {row.target: row.target_label, row.baseline: row.baseline_label}
     return {
@@ -72,7 +71,7 @@ def _holding(runs: Runs, row: Row) -> Runs:
     }
 
 
-def _answer(runs: Runs, rows: Sequence[Row]) -> tuple[str, list[str]]:
+def _answer(runs: Runs, rows: Sequence[PooledRow]) -> tuple[str, list[str]]:
     first, verdicts = rows[0], [row.verdict for row in rows]
     holding = list(_holding(runs, first).values())
     target, baseline = holding[0].named(first.target), holding[0].named(first.baseline)
@@ -102,11 +101,11 @@ def _answer(runs: Runs, rows: Sequence[Row]) -> tuple[str, list[str]]:
     ]
     if each := [average.verdict for average in _run_averages(runs, first).values()]:
         details.insert(1, f"Run by run, its average is: {tally(each)}.")
-    pairs = [(it.targets[first.baseline], it.targets[first.target]) for it in holding]
+    pairs = [(it.machines[first.baseline], it.machines[first.target]) for it in holding]
     return sentence + hardware_clause(pairs), details + caveats(pairs)
 
 
-def _run_averages(runs: Runs, pooled: Row) -> dict[str, Average]:
+def _run_averages(runs: Runs, pooled: PooledRow) -> dict[str, Average]:
     return {
         label: average
         for label, found in _holding(runs, pooled).items()
@@ -116,7 +115,7 @@ def _run_averages(runs: Runs, pooled: Row) -> dict[str, Average]:
     }
 
 
-def _by_run(runs: Runs, pooled: Row) -> list[Figure]:
+def _by_run(runs: Runs, pooled: PooledRow) -> list[Figure]:
     rows = [
         ForestRow(shorten(label, 24), *average.ratio[:3], average.verdict)
         for label, average in _run_averages(runs, pooled).items()
@@ -131,11 +130,11 @@ def _by_run(runs: Runs, pooled: Row) -> list[Figure]:
     return [Figure("Run by run", caption, draw(forest_chart(rows, RATIO_AXIS, same_within)))]
 
 
-def _pooled_table(runs: Runs, rows: Sequence[Row]) -> Fold:
+def _pooled_table(runs: Runs, rows: Sequence[PooledRow]) -> Fold:
     shown = dict(list(_holding(runs, rows[0]).items())[:_MOST_RUNS_AS_COLUMNS])
 
-    def own(found: Findings, pooled: Row) -> Value:
-        cell = cell_of(pooled)
+    def own(found: Findings, pooled: PooledRow) -> Value:
+        cell = pooled.cell
         if found.baseline == pooled.baseline and (
             it := found.comparisons.get((pooled.target, cell))
         ):
@@ -150,7 +149,7 @@ def _pooled_table(runs: Runs, rows: Sequence[Row]) -> Fold:
     columns += [number("Pooled", "ratio"), Column("Verdict"), number("Machines")]
     values: Rows = [
         [
-            *cell_values(cell_of(row)),
+            *cell_values(row.cell),
             *(own(found, row) for found in shown.values()),
             estimate(row.ratio, row.ratio_low, row.ratio_high, "×"),
             badge(row.verdict),
@@ -172,7 +171,10 @@ def side_by_side_section(runs: Runs) -> Section:
             label,
             moment(found.manifest.started),
             listed(map(found.label, found.targets)),
-            listed(dict.fromkeys(_cpu(target) for target in found.targets.values()), most=3),
+            listed(
+                dict.fromkeys(it.cpu_model or digits.UNKNOWN for it in found.machines.values()),
+                most=3,
+            ),
             str(len({cell for _, cell in found.throughput})),
             str(found.manifest.rounds),
             str(len(found.warnings)),
@@ -180,15 +182,11 @@ def side_by_side_section(runs: Runs) -> Section:
         for label, found in runs.items()
     ]
     blocks: list[Block] = [Table(columns, rows)]
-    targets = [found.targets[name] for found in runs.values() for name in found.cells]
-    if any(hardware_differs(targets[0], target) for target in targets):
+    machines = [found.machines[name] for found in runs.values() for name in found.cells]
+    if any(hardware_differs(machines[0], machine) for machine in machines):
         text = "Speeds from different hardware compare machines, not operating systems."
         blocks.append(Callout("The hardware differs.", text))
     return Section("runs", "The runs, side by side", blocks + _throughputs(runs), short="Runs")
-
-
-def _cpu(target: TargetRecord) -> str:
-    return str(target.facts.get("cpu_model") or digits.UNKNOWN)
 
 
 def _throughputs(runs: Runs) -> list[Block]:

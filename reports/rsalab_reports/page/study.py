@@ -2,7 +2,8 @@
 
 from rsalab_analysis.claims import published_figures
 from rsalab_reports.page.blocks import Block, Column, Text, Value, number
-from rsalab_reports.page.findings import Findings, rows_of
+from rsalab_reports.page.findings import Findings
+from rsalab_reports.page.rows import PublishedRow, rows_of
 
 STUDY = "assa-agyei2023"
 _SIZES = {512, 1024, 2048, 4096}
@@ -46,8 +47,8 @@ class PaperColumns:
     def __init__(self, found: Findings, table: int) -> None:
         self._figures = {
             (row.os, row.bits): row.value
-            for row in rows_of(published_figures())
-            if row.study == STUDY and str(row.table) == str(table)
+            for row in rows_of(published_figures(), PublishedRow)
+            if row.study == STUDY and row.table == str(table)
         }
         windows_first = found.targets[found.baseline].os == "windows"
         self._first, self._second = ("windows", "linux") if windows_first else ("linux", "windows")

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from rsalab_analysis import statistics
 from rsalab_reports import digits
 from rsalab_reports.charts.drawing import draw
-from rsalab_reports.charts.forest import Row as ForestRow
-from rsalab_reports.charts.forest import extent, forest_chart
+from rsalab_reports.charts.forest import ForestRow, extent, forest_chart
 from rsalab_reports.page.blocks import (
     Block,
     Column,
     Figure,
     Fold,
-    Grid,
+    Gallery,
     Heading,
     Rows,
     Section,
@@ -23,16 +22,9 @@ from rsalab_reports.page.blocks import (
     number,
 )
 from rsalab_reports.page.cell_tables import CELL_HEADINGS, capped, cell_values
-from rsalab_reports.page.findings import (
-    Findings,
-    Row,
-    cell_names,
-    cell_of,
-    grouped,
-    in_reading_order,
-    rows_of,
-)
+from rsalab_reports.page.findings import Findings, cell_names, grouped, in_reading_order
 from rsalab_reports.page.phrases import LEVEL, VERDICT_LEVEL, band, capital, count, operation_name
+from rsalab_reports.page.rows import StartupRow, VerdictRow, rows_of
 from rsalab_reports.page.systems_answer import (
     Average,
     averages,
@@ -70,7 +62,9 @@ def verdict_key(same_within: float) -> Text:
     )
 
 
-def forests(rows: Sequence[Row], target: str, baseline: str, same_within: float) -> list[Figure]:
+def forests(
+    rows: Sequence[VerdictRow], target: str, baseline: str, same_within: float
+) -> list[Figure]:
     """Rows of a comparison in one plot, or in one for each operation, or none if too many."""
     rows = [row for row in rows if digits.known(row.ratio)]
     by_operation = grouped(rows, lambda row: row.operation)
@@ -84,7 +78,7 @@ def forests(rows: Sequence[Row], target: str, baseline: str, same_within: float)
     plots = {
         title: [
             ForestRow(name, row.ratio, row.ratio_low, row.ratio_high, row.verdict)
-            for name, row in zip(cell_names([cell_of(row) for row in group]), group, strict=True)
+            for name, row in zip(cell_names([row.cell for row in group]), group, strict=True)
         ]
         for title, group in groups.items()
     }
@@ -109,14 +103,14 @@ def _ratio_blocks(found: Findings) -> list[Block]:
 
     if len(overall) == 1:
         figures = _by_operation(found, overall[0].target) + cell_by_cell(overall[0].target)
-        return [Grid(figures), verdict_key(same_within)]
+        return [Gallery(figures), verdict_key(same_within)]
     names = [found.chart_label(average.target) for average in overall]
     caption = f"Geometric mean of each target’s throughput over that of {baseline}."
     blocks: list[Block] = [*_average_figure(found, "By target", caption, names, overall)]
     if len(overall) <= _MOST_TARGETS_IN_DETAIL:
         for average in overall:
             figures = cell_by_cell(average.target) or _by_operation(found, average.target)
-            blocks.append(Fold(f"{found.named(average.target)} in detail", [Grid(figures)]))
+            blocks.append(Fold(f"{found.named(average.target)} in detail", [Gallery(figures)]))
     return [*blocks, verdict_key(same_within)]
 
 
@@ -186,9 +180,9 @@ def _startup(found: Findings) -> list[Block]:
         [
             found.label(row.target),
             estimate(1e3 * row.startup_seconds, 1e3 * row.ci_low, 1e3 * row.ci_high),
-            str(cell_of(row)),
+            str(row.cell),
         ]
-        for row in rows_of(statistics.startup_table(found.run))
+        for row in rows_of(statistics.startup_table(found.run), StartupRow)
     ]
     if not rows:
         return []

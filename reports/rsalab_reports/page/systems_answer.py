@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rsalab_analysis.machines.confounders import differences, hardware_differs
+from rsalab_analysis.machines.facts import Machine
+from rsalab_analysis.machines.likeness import CONFOUNDERS, differences, hardware_differs
 from rsalab_analysis.runs.cell import Cell
-from rsalab_analysis.runs.manifest import TargetRecord
 from rsalab_analysis.statistics import Ratio
 from rsalab_reports import digits
 from rsalab_reports.page.findings import Findings, grouped
@@ -32,12 +32,13 @@ def averages(found: Findings, groups: Sequence[tuple[str, list[Cell]]]) -> list[
 
 
 def overall_averages(found: Findings) -> list[Average]:
-    """OpenSSL is built differently for each OS, so it counts only where nothing else ran."""
+    """An engine that is built differently for each OS counts only where nothing else ran."""
     groups = []
     for target, series in grouped(found.comparisons, lambda series: series[0]).items():
         cells = [cell for _, cell in series if found.comparisons[target, cell].rounds]
         if cells:
-            groups.append((target, [cell for cell in cells if cell.engine != "openssl"] or cells))
+            shared = [cell for cell in cells if found.manifest.engine(cell.engine).shared]
+            groups.append((target, shared or cells))
     return averages(found, groups)
 
 
@@ -50,11 +51,11 @@ def systems_answer(found: Findings) -> tuple[str, list[str]]:
         sentence, details = _two_targets(found, overall[0])
     else:
         sentence, details = _many_targets(found, overall)
-    pairs = [(found.targets[found.baseline], found.targets[it.target]) for it in overall]
+    pairs = [(found.machines[found.baseline], found.machines[it.target]) for it in overall]
     return sentence + hardware_clause(pairs), details + caveats(pairs)
 
 
-def hardware_clause(pairs: Sequence[tuple[TargetRecord, TargetRecord]]) -> str:
+def hardware_clause(pairs: Sequence[tuple[Machine, Machine]]) -> str:
     """The end of the first sentence, which is often quoted alone."""
     differs = [hardware_differs(*pair) for pair in pairs]
     if any(differs):
@@ -66,14 +67,14 @@ def hardware_clause(pairs: Sequence[tuple[TargetRecord, TargetRecord]]) -> str:
     return "."
 
 
-def caveats(pairs: Sequence[tuple[TargetRecord, TargetRecord]]) -> list[str]:
+def caveats(pairs: Sequence[tuple[Machine, Machine]]) -> list[str]:
     targets = [target for pair in pairs for target in pair]
     sentences = []
     if any(target.wine for target in targets):
         sentences.append("Figures from Wine say nothing of Windows itself.")
     if any(target.emulated for target in targets):
         sentences.append("An emulated CPU’s speed is that of the emulator.")
-    if any(it.kind == "path" for pair in pairs for it in differences(*pair)):
+    if any(it.trait.kind == "path" for pair in pairs for it in differences(*pair, CONFOUNDERS)):
         sentences.append("The targets took different code paths, which may explain a difference.")
     return sentences
 
@@ -113,7 +114,7 @@ def _two_targets(found: Findings, average: Average) -> tuple[str, list[str]]:
         )
     if many:
         details.append(f"Cell by cell: {tally(verdicts)}.")
-    return sentence, details + _openssl_sentence(found, average)
+    return sentence, details + _counted_apart(found, average)
 
 
 def _verdict_sentence(found: Findings, average: Average, scope: str) -> str:
@@ -137,19 +138,20 @@ def _verdict_sentence(found: Findings, average: Average, scope: str) -> str:
     return f"{target} is {gain} {baseline}{scope} ({VERDICT_LEVEL} interval {reach})"
 
 
-def _openssl_sentence(found: Findings, average: Average) -> list[str]:
+def _counted_apart(found: Findings, average: Average) -> list[str]:
     counted = set(average.cells)
-    cells = [
+    others = (
         cell
-        for target, cell in found.comparisons
-        if target == average.target and cell.engine == "openssl" and cell not in counted
-    ]
-    if not cells:
-        return []
-    [peer] = averages(found, [(average.target, cells)])
+        for (target, cell), row in found.comparisons.items()
+        if target == average.target and row.rounds and cell not in counted
+    )
+    by_engine = grouped(others, lambda cell: cell.engine)
+    means = averages(found, [(average.target, cells) for cells in by_engine.values()])
     return [
-        "OpenSSL, which is built differently for each system, is counted apart: "
-        f"{digits.with_interval(*peer.ratio[:3], '×')}, {peer.verdict}."
+        f"{found.manifest.engine(engine).title or f'Engine {engine}'}, which is built differently "
+        f"for each system, is counted apart: {digits.with_interval(*mean.ratio[:3], '×')}, "
+        f"{mean.verdict}."
+        for engine, mean in zip(by_engine, means, strict=True)
     ]
 
 

@@ -1,6 +1,6 @@
 """Question 4: whether to trust the run."""
 
-from rsalab_analysis.machines.confounders import differences
+from rsalab_analysis.machines.likeness import CONFOUNDERS, differences
 from rsalab_reports.page.blocks import Block, Callout, Fold, Heading, Section
 from rsalab_reports.page.cell_tables import cell_folds
 from rsalab_reports.page.findings import Findings, grouped
@@ -103,9 +103,11 @@ def _warnings(found: Findings) -> list[Callout]:
 def _confounders(found: Findings) -> list[Callout]:
     callouts = []
     for name in found.cells:
-        if found_apart := differences(found.targets[name], found.targets[found.baseline]):
-            facts = "; ".join(f"{it.name}: {it.first} against {it.second}" for it in found_apart)
-            grave = any(it.kind != "setting" for it in found_apart)
+        if found_apart := differences(
+            found.machines[name], found.machines[found.baseline], CONFOUNDERS
+        ):
+            facts = "; ".join(f"{it.title}: {it.first} against {it.second}" for it in found_apart)
+            grave = any(it.trait.kind != "setting" for it in found_apart)
             callouts.append(
                 Callout(
                     f"{found.named(name)} and {found.named(found.baseline)} differ in more "

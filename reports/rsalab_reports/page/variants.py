@@ -8,15 +8,14 @@ from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.statistics import Series
 from rsalab_reports import digits
 from rsalab_reports.charts.drawing import draw
-from rsalab_reports.charts.forest import Row as ForestRow
-from rsalab_reports.charts.forest import extent, forest_chart
+from rsalab_reports.charts.forest import ForestRow, extent, forest_chart
 from rsalab_reports.charts.frontier import Costs, frontier, frontier_chart
 from rsalab_reports.page.blocks import (
     Block,
     Column,
     Figure,
     Fold,
-    Grid,
+    Gallery,
     Rows,
     Section,
     Table,
@@ -27,8 +26,9 @@ from rsalab_reports.page.blocks import (
     prose,
 )
 from rsalab_reports.page.cell_tables import memory
-from rsalab_reports.page.findings import Findings, Row, by_series, grouped, in_reading_order
+from rsalab_reports.page.findings import Findings, grouped, in_reading_order
 from rsalab_reports.page.phrases import LEVEL, capital, count, listed, operation_name
+from rsalab_reports.page.rows import RatioRow, by_series
 from rsalab_reports.page.variants_answer import Contest, contests, variants_answer
 
 _REFERENCE = 1.0, math.nan, math.nan
@@ -41,11 +41,11 @@ def variants_section(found: Findings) -> Section | None:
     if not held:
         return None
     reference = held[0].reference.variant
-    ratios = by_series(statistics.contrast_table(found.run, "variant", reference))
+    ratios = by_series(statistics.contrast_table(found.run, "variant", reference), RatioRow)
     comparable = [contest for contest in held if contest.reference.variant == reference]
     figures = _speed_up_figures(found, comparable, ratios) + _frontier_figures(found, held)
     costs = _costs_table(found, comparable, ratios)
-    blocks: list[Block] = [Grid(figures), costs]
+    blocks: list[Block] = [Gallery(figures), costs]
     if len(figures) == 1:
         blocks = [replace(figures[0], table=replace(costs, title=""))]
     blocks += _all_speed_ups(found, reference, ratios) + _safety_notes(found)
@@ -67,7 +67,7 @@ def _where(found: Findings, contest: Contest) -> str:
 
 
 def _speed_up_figures(
-    found: Findings, held: list[Contest], ratios: dict[Series, Row]
+    found: Findings, held: list[Contest], ratios: dict[Series, RatioRow]
 ) -> list[Figure]:
     private = [it for it in held if it.reference.operation in ("sign", "decrypt")] or held[:1]
     plots = []
@@ -123,7 +123,9 @@ def _frontier_figures(found: Findings, held: list[Contest]) -> list[Figure]:
     return []
 
 
-def _speed_up(found: Findings, series: Series, reference: str, ratios: dict[Series, Row]) -> Value:
+def _speed_up(
+    found: Findings, series: Series, reference: str, ratios: dict[Series, RatioRow]
+) -> Value:
     if row := ratios.get(series):
         return estimate(row.ratio, row.ratio_low, row.ratio_high, "×")
     if series[1].variant == reference and series in found.throughput:
@@ -136,7 +138,7 @@ def _theory_text(found: Findings, cell: Cell, reference: str) -> str:
     return f"{digits.significant(theory)}×" if digits.known(theory) else ""
 
 
-def _costs_table(found: Findings, held: list[Contest], ratios: dict[Series, Row]) -> Table:
+def _costs_table(found: Findings, held: list[Contest], ratios: dict[Series, RatioRow]) -> Table:
     target, reference = held[0].target, held[0].reference
     operations = in_reading_order(contest.reference.operation for contest in held)
     columns = [
@@ -172,7 +174,7 @@ def _costs_table(found: Findings, held: list[Contest], ratios: dict[Series, Row]
     return Table(columns, rows, f"All costs at {_where(found, held[0])}", note)
 
 
-def _all_speed_ups(found: Findings, reference: str, ratios: dict[Series, Row]) -> list[Block]:
+def _all_speed_ups(found: Findings, reference: str, ratios: dict[Series, RatioRow]) -> list[Block]:
     settings = list(dict.fromkeys((t, cell._replace(operation="")) for t, cell in ratios))
     if len({(target, cell[1:]) for target, cell in settings}) < 2:
         return []

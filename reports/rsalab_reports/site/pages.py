@@ -1,12 +1,7 @@
 """The pages of a history's static site, in the report's own style."""
 
-import base64
-import hashlib
 from collections.abc import Iterator
-from functools import cache
-from importlib.resources import files
 
-import jinja2
 import pandas as pd
 
 from rsalab_analysis.regressions.nights import Night
@@ -17,6 +12,7 @@ from rsalab_reports import digits
 from rsalab_reports.charts.trend import trend_svg
 from rsalab_reports.export import frame_text
 from rsalab_reports.site import summary
+from rsalab_reports.templating import render
 
 INDEX = "index.html"
 SUMMARY = "summary.md"
@@ -47,14 +43,14 @@ def trends_table(history: History) -> pd.DataFrame:
             night.commit,
             visit.label,
             str(visit.setting),
-            *reading.cell.released,
-            *summary.speed_range(reading),
-            *(summary.level_range(reading) if reading.yardstick else (None, None, None)),
-            str(reading.yardstick or ""),
+            *result.cell.released,
+            *result.speed_range,
+            *(result.level_range if result.reference else (None, None, None)),
+            str(result.reference.cell) if result.reference else "",
         )
         for night in history.nights
         for visit in night.visits
-        for reading in visit.readings
+        for result in visit.results
     ]
     figures = ["ops_per_s", "ci_low", "ci_high", "ratio", "ratio_low", "ratio_high"]
     columns = [
@@ -64,7 +60,7 @@ def trends_table(history: History) -> pd.DataFrame:
         "machine",
         *RELEASED_CELL_COLUMNS,
         *figures,
-        "yardstick",
+        "yardstick",  # the reference; the column keeps its released name
     ]
     return pd.DataFrame(rows, columns=columns)
 
@@ -77,28 +73,5 @@ def _track_page(track: Track) -> str:
 
 
 def _render(page: str, **values: object) -> str:
-    return _environment().get_template(f"{page}.html.j2").render(values)
-
-
-@cache
-def _environment() -> jinja2.Environment:
-    def shared(name: str) -> str:
-        return (files("rsalab_reports") / "templates" / name).read_text(encoding="utf-8")
-
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("rsalab_reports.site"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
-    script = shared("report.js")
-    environment.globals.update(
-        style=shared("theme.css") + shared("report.css"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        generator=GENERATOR,
-        digits=digits,
-        summary=summary,
-        counted=counted,
-    )
-    return environment
+    helpers = {"digits": digits, "summary": summary, "counted": counted}
+    return render(f"site/{page}.html.j2", generator=GENERATOR, **helpers, **values)

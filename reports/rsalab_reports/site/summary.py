@@ -1,13 +1,12 @@
 """A history in a sentence, and as Markdown for a job's page."""
 
-import math
 import statistics
 from collections.abc import Sequence
 from datetime import timedelta
 
 import pandas as pd
 
-from rsalab_analysis.regressions.nights import Reading
+from rsalab_analysis.regressions.reference import REFERENCE_VERDICT
 from rsalab_analysis.regressions.trends import NIGHTS_TO_JUDGE, Change, History, Track, Trend
 from rsalab_analysis.statistics.warning import counted
 from rsalab_reports import digits
@@ -42,28 +41,21 @@ def headline(history: History) -> str:
     return f"No regression found in the last {RECENT.days} days.{others}"
 
 
-def level_range(reading: Reading) -> tuple[float, float, float]:
-    return _with_margin(math.exp(reading.level), reading.margin)
-
-
-def speed_range(reading: Reading) -> tuple[float, float, float]:
-    return _with_margin(reading.ops_per_s, reading.ops_margin)
-
-
-def _with_margin(value: float, margin: float) -> tuple[float, float, float]:
-    factor = math.exp(margin) if margin < 100 else math.nan
-    return value, value / factor, value * factor
+def reference_name(history: History) -> str:
+    trends = (trend for track in history.tracks for trend in track.trends.values())
+    titles = {trend.reference.title for trend in trends if trend.reference}
+    return titles.pop() if len(titles) == 1 else "a reference"
 
 
 def status(trend: Trend) -> str:
     if not trend.judged:
-        return "yardstick"
+        return REFERENCE_VERDICT
     if trend.changes:
         return f"{trend.changes[-1].size} since {trend.changes[-1].after.started:%Y-%m-%d}"
     if len(trend.points) < NIGHTS_TO_JUDGE:
         return "too early"
     # With the noise beside it, a reader can tell how small a step could have been seen.
-    noise = statistics.stdev(point.reading.level for point in trend.points)
+    noise = statistics.stdev(point.result.level for point in trend.points)
     return f"no step; nights vary by {noise:.1%}"
 
 
@@ -86,15 +78,22 @@ def summary_markdown(history: History) -> str:
             track.label,
             str(track.setting),
             str(trend.cell),
-            digits.with_interval(*speed_range(last.reading)),
-            digits.with_interval(*level_range(last.reading)) if trend.yardstick else "",
+            digits.with_interval(*last.result.speed_range),
+            digits.with_interval(*last.result.level_range) if trend.reference else "",
             status(trend),
         )
         for track in latest_tracks(history)
         for trend in track.trends.values()
         if (last := trend.points[-1]).night is track.nights[-1]
     ]
-    columns = ["target", "machine", "cell", "operations/s", "ratio to OpenSSL", "trend"]
+    columns = [
+        "target",
+        "machine",
+        "cell",
+        "operations/s",
+        f"ratio to {reference_name(history)}",
+        "trend",
+    ]
     parts += _section("Latest figures, with 95% intervals", figures, columns)
     return "\n".join(parts)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from rsalab.console import note
 from rsalab.errors import InputError
 from rsalab_analysis.files import write_atomically
+from rsalab_analysis.reproduction.folder import is_reproduction
 from rsalab_analysis.runs.folder import MANIFEST, REPORT, SAMPLES
 from rsalab_analysis.runs.loading import load_runs
 from rsalab_analysis.runs.run import Run
@@ -14,7 +15,7 @@ from rsalab_analysis.runs.run import Run
 def write_report(paths: Sequence[Path], out: Path | None) -> Path:
     # Imported here, since an export needs none of their libraries.
     from rsalab_reports.page import render_report
-    from rsalab_reports.page.reproduction import account_of, is_reproduction
+    from rsalab_reports.page.reproduction import account_of
 
     loaded = _distinct_runs(paths)
     out = out or _default_report_path(paths)
