@@ -13,6 +13,7 @@ Document = dict[str, JsonValue]
 Steps = Mapping[int, Callable[[Document], Document]]  # by the format that each starts from
 
 _RSABENCH_ENGINES_1 = ("mont", "lanes", "division")
+_IMPORTED_SPEED_ENGINES_1 = ("libressl", "openssl-multi", "libressl-multi")
 _SPEED_NOTE_1 = "The openssl engine is OpenSSL’s own benchmark, openssl speed, with its own keys."
 
 
@@ -20,9 +21,9 @@ def _engine_1(name: str, is_import: bool) -> Document:
     if name == "openssl":
         own: Document = {"timer": "own clock", "reference": True, "note": _SPEED_NOTE_1}
         return {"program": "openssl speed", "title": "OpenSSL", **own}
-    if name == "libressl" and is_import:
+    if name in _IMPORTED_SPEED_ENGINES_1 and is_import:
         return {"program": "openssl speed", "timer": "own clock"}
-    is_ours = name in _RSABENCH_ENGINES_1
+    is_ours = name.removesuffix("-portable") in _RSABENCH_ENGINES_1
     return {"program": "rsabench" if is_ours else name, "shared": is_ours}
 
 
