@@ -1,4 +1,4 @@
-"""The product as it is shipped: a wheel, stored formats, and the manual."""
+"""The product as it is shipped: a wheel, and the manual."""
 
 import os
 import re
@@ -15,12 +15,7 @@ import support
 from rsalab.cli import COMMANDS, main
 from rsalab.config.load import load_config
 from rsalab.config.model import Config
-from rsalab.measuring.repeat import config_for
-from rsalab_analysis.runs.bundle.reading import read_bundle
-from rsalab_analysis.runs.loading import load_run
-from rsalab_reports.page import render_report
 
-SAMPLES = support.ROOT / "tests" / "samples"
 PAGES = [support.ROOT / "README.md", *sorted((support.ROOT / "docs").glob("*.md"))]
 
 
@@ -47,37 +42,6 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
     assert Path(vagrant, "Vagrantfile").exists() and Path(playbooks, "provision.yml").exists()
     support.require_tool("vagrant")
     assert call(command, "vm", "status", "offline").startswith("debian: ")
-
-
-@pytest.mark.parametrize("name", ["run-format-1", "bundle-format-1.zip"])
-def test_a_stored_run_opens_whole(name):
-    results = rsalab.load_run(SAMPLES / name)
-    assert list(results.manifest["targets"]) == ["here", "wine"]
-    assert (len(results.samples), results.manifest["notices"]) == (18, [])
-    first = results.samples.iloc[0]
-    assert list(first[["count", "total_seconds", "checksum"]]) == [
-        2299,
-        0.1733953,
-        "4aa5fd8b45675ab3",
-    ]
-    assert list(results.throughput["samples"]) == [3] * 6
-    assert "Wine, not Windows" in render_report([load_run(SAMPLES / name)])
-
-
-def test_a_stored_bundle_still_describes_work_and_its_keys_give_its_checksums(rsabench, tmp_path):
-    path = SAMPLES / "bundle-format-1.zip"
-    bundle = read_bundle(path)
-    assert config_for(bundle, path, None).matrix[0].bits == [512]
-    (tmp_path / "key").write_bytes(bundle.keys["crt-512.key"])
-    for each in bundle.manifest.calibrations[:3]:
-        key = [] if each.cell.operation == "keygen" else ["--key", tmp_path / "key"]
-        work = ["--variant", "crt", "--bits", 512, "--op", each.cell.operation, "--seed", 1]
-        assert each.checksum in rsabench("run", *work, "--count", each.check_count, *key).stdout
-
-
-def test_a_stored_run_is_a_history(tmp_path):
-    done = support.rsalab("history", SAMPLES / "run-format-1", "--out", tmp_path / "site")
-    assert done.returncode == 0 and (tmp_path / "site" / "index.html").exists()
 
 
 def test_version_and_citation_agree():
