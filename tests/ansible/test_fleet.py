@@ -22,7 +22,19 @@ rounds: 2
 
 def test_seven_of_eight_hosts_finish_when_one_dies(lab, tmp_path):
     servers = [lab.start(f"node{number}") for number in range(8)]
-    hosts = {server.name: lab.variables(server) for server in servers}
+    # Side by side: no host's Python starts until all eight have been asked for theirs.
+    arrived, python = lab.folder / "arrived", lab.folder / "python-when-all-have-come"
+    arrived.mkdir()
+    arrived.chmod(0o777)
+    python.write_text(
+        f'#!/bin/sh\ntouch "{arrived}/${{SSH_CONNECTION##* }}"\n'
+        f'until [ "$(ls {arrived} | wc -l)" = 8 ]; do sleep 0.5; done\nexec python3 "$@"\n'
+    )
+    python.chmod(0o755)
+    hosts = {
+        server.name: lab.variables(server) | {"ansible_python_interpreter": str(python)}
+        for server in servers
+    }
     (tmp_path / "hosts.yml").write_text(json.dumps({"bench": {"hosts": hosts}}))
     (tmp_path / "lab.yaml").write_text(CONFIG % "limit: bench")
     samples, victim = tmp_path / "run/samples.jsonl", servers[3]
@@ -34,6 +46,7 @@ def test_seven_of_eight_hosts_finish_when_one_dies(lab, tmp_path):
     command = [sys.executable, "-c", script, "run", "lab.yaml", "--out", "run"]
     with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as runner:
         try:
+            wait_for(lambda: runner.poll() is not None or len(list(arrived.iterdir())) == 8, 600)
             wait_for(
                 lambda: (
                     runner.poll() is not None
@@ -59,12 +72,8 @@ def test_seven_of_eight_hosts_finish_when_one_dies(lab, tmp_path):
     assert len({target.host for target in targets.values()}) == 8
     assert (tmp_path / "run/report.html").exists()
     assert not [process for server in servers for process in server.processes()]
-
-    # Side by side: every host had begun before any had ended.
-    logs = [path.read_text().splitlines() for path in (tmp_path / "run/logs").glob("ansible-*")]
-    ends = [next(line for line in log if "identify: successful" in line) for log in logs]
-    assert len(logs) == 8
-    assert max(log[0][:19] for log in logs) <= min(ends)[:19]
+    assert {int(port.name) for port in arrived.iterdir()} == {server.port for server in servers}
+    assert len(list((tmp_path / "run/logs").glob("ansible-*"))) == 8
 
 
 def test_no_password_or_key_is_left_anywhere(lab, tmp_path):

@@ -78,6 +78,7 @@ def test_a_vault_is_opened_and_its_passwords_are_known(tmp_path):
     ("name", "text", "limit", "message"),
     [
         ("hosts.ini", f"one\ntwo ansible_password=a {SECRET}\n", None, "line 2 of"),
+        ("hosts", f"[a:children]\nb\n[b]\none\n[b:vars]\n{SECRET}\nx=1\n", None, "line 6 of"),
         ("hosts.yml", f"all:\n  vars:\n    ansible_password: *{SECRET}\n", None, "line 3 of"),
         ("hosts.ini", INI, "bnech", "Did you mean `bench`"),
         ("hosts.ini", INI, "bench,sprae", "lacks"),

@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -25,6 +27,12 @@ def shell(script, *arguments, timeout=120, stop_at=None):
 
 def sleepers(server):
     return [process for process in server.processes() if process.name() == "sleep"]
+
+
+def waits_for_lock(server):
+    """Whether the kernel has one of the host's processes blocked on a file's lock."""
+    blocked = re.findall(r"-> FLOCK +\w+ +WRITE +(\d+)", Path("/proc/locks").read_text())
+    return set(map(int, blocked)) & {process.pid for process in server.processes()}
 
 
 @pytest.fixture
@@ -113,7 +121,10 @@ def test_runs_take_turns_and_closing_ends_everything(connect, server, stage):
         (job,) = wait_for(lambda: sleepers(server))
         (module,) = [p for p in server.processes() if "python" in p.name()]
         waiting = pool.submit(list, second.measure([shell("echo mine")]))
-        wait_for(lambda: sum("python" in p.name() for p in server.processes()) == 2)
+        wait_for(lambda: waits_for_lock(server))
+        # Asleep in one call that only the job or the controller can end: it has no timer but
+        # the job's timeout. The pause can only let a module that polls show itself.
+        wait_for(lambda: module.status() == psutil.STATUS_SLEEPING)
         switches = module.num_ctx_switches()
         time.sleep(1.5)
         assert module.num_ctx_switches() == switches, "it woke while a job was being timed"
@@ -159,6 +170,32 @@ def test_a_killed_controller_leaves_nothing(connect, server, stage, tmp_path):
     _, alive = psutil.wait_procs(children, timeout=5)
     assert not [child for child in alive if child.status() != psutil.STATUS_ZOMBIE]
     assert not list(scratch.iterdir())
+
+
+def test_cancelling_leaves_no_password_in_shared_memory(lab, connect, server, stage):
+    password = f"passphrase-{server.port}"
+    python = server.home.with_name("stuck-python")
+    python.write_text("#!/bin/sh\nexec sleep 600\n")
+    python.chmod(0o755)
+    host = connect(
+        ansible_ssh_private_key_file=str(lab.authorize("locked", password)),
+        ansible_password=password,
+        ansible_sshpass_prompt="passphrase",
+        ansible_python_interpreter=str(python),
+    )
+
+    def copies():
+        small = [f for f in Path("/dev/shm").glob("psm_*") if f.stat().st_size < 2**20]
+        return [file for file in small if password.encode() in file.read_bytes()]
+
+    with ThreadPoolExecutor() as pool:
+        stuck = pool.submit(host.provision, stage)
+        wait_for(lambda: sleepers(server))
+        assert copies()
+        host.close()
+        with pytest.raises(TargetError, match="cancelled"):
+            stuck.result()
+    assert not copies()
 
 
 def test_an_unknown_host_key_is_refused(lab, connect, stage):

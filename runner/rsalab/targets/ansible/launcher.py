@@ -1,7 +1,7 @@
-"""Runs `ansible-playbook` in this process, with the few changes that no setting offers.
+"""Runs `ansible-playbook` in this process, and ends all that it started on a hang-up.
 
-Started as a script: `python launcher.py SCRATCH_FOLDER ARGUMENT...`. It imports almost nothing
-of rsalab, because it starts once per host and round.
+Started as a script: `python launcher.py SCRATCH_FOLDER PLAYBOOK ARGUMENT...`. It imports almost
+nothing of rsalab, because it starts once per host and round.
 """
 
 import configparser
@@ -10,18 +10,17 @@ import os
 import shutil
 import signal
 import sys
+import time
 from pathlib import Path
 from types import FrameType
-from typing import Any
 
 import psutil
 
-from rsalab_analysis.files import encoding_of
+from rsalab.targets.ansible_plugins.enabling import enable_plugins
 
 PID_FILE = "pid"
 UNSET = "unset"
-# Ansible looks for results every millisecond, which takes CPU from a guest on this machine.
-_POLL_SECONDS = 0.05
+_TIDY_SECONDS = 2
 # Without these, ssh waits for ever on a host that has lost power.
 _KEEP_ALIVE = "-o ServerAliveInterval=30 -o ServerAliveCountMax=4"
 
@@ -44,18 +43,28 @@ def end_on_hangup(scratch: Path) -> None:
 
 
 def _end_children() -> None:
-    """Workers have sessions of their own, so a signal to our group would miss them."""
-    children = psutil.Process().children(recursive=True)
-    for child in children:
-        with contextlib.suppress(psutil.Error, OSError):
-            # Ansible hands ssh its password in shared memory, which a killed worker would leave.
-            if password := child.environ().get("_ANSIBLE_SSH_ASKPASS_SHM"):
-                Path("/dev/shm", password).unlink()
+    """Workers have sessions of their own, so a signal to our group would miss them.
+
+    What they started ends first. A worker then removes the shared memory in which it handed ssh
+    its password, and over a local connection our module ends its job.
+    """
+    found = set(psutil.Process().children(recursive=True))
+    deadline = time.monotonic() + _TIDY_SECONDS
+    while time.monotonic() < deadline and (started := _started_by_workers()):
+        found.update(started)
+        for process in started:
+            with contextlib.suppress(psutil.Error):
+                process.terminate()
+        time.sleep(0.1)
+    psutil.wait_procs(found, timeout=0.5)
+    for process in found:
         with contextlib.suppress(psutil.Error):
-            child.terminate()  # over a local connection, this lets our module end its job
-    for child in psutil.wait_procs(children, timeout=0.5)[1]:
-        with contextlib.suppress(psutil.Error):
-            child.kill()
+            process.kill()
+
+
+def _started_by_workers() -> set[psutil.Process]:
+    main = psutil.Process()
+    return set(main.children(recursive=True)) - set(main.children())
 
 
 def undo_runner_defaults(scratch: Path) -> None:
@@ -75,41 +84,21 @@ def notice_lost_hosts(config_file: str | None) -> None:
     os.environ["ANSIBLE_SSH_EXTRA_ARGS"] = f"{theirs} {_KEEP_ALIVE}"  # ssh obeys the first
 
 
-def read_files_as_saved() -> None:
-    """Lets Ansible read a BOM, UTF-16 or Windows-1252, with no copy of a secret on disk."""
-    from ansible.parsing.dataloader import DataLoader
-
-    decrypt = DataLoader._decrypt_if_vault_data
-
-    def decode_and_decrypt(loader: Any, data: bytes) -> tuple[bytes, bool]:
-        plain, was_plain = decrypt(loader, _as_utf8(data))
-        return _as_utf8(plain), was_plain
-
-    DataLoader._decrypt_if_vault_data = decode_and_decrypt
-
-
-def _as_utf8(data: bytes) -> bytes:
-    encoding = encoding_of(data)
-    if encoding != "utf-8":
-        return data.decode(encoding, errors="ignore").encode()
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace").encode()
-    return data
-
-
 def main() -> None:
     scratch = Path(sys.argv[1])
     end_on_hangup(scratch)
     undo_runner_defaults(scratch)
 
-    from ansible import constants
+    from ansible.config.manager import find_ini_config_file
+
+    config_file = find_ini_config_file()
+    if config_file is None:
+        os.environ["ANSIBLE_CONFIG"] = str(Path(sys.argv[2]).with_name("ansible.cfg"))
+    notice_lost_hosts(config_file)
+    enable_plugins()
+
     from ansible.cli.playbook import PlaybookCLI
 
-    constants.DEFAULT_INTERNAL_POLL_INTERVAL = _POLL_SECONDS
-    notice_lost_hosts(constants.CONFIG_FILE)
-    read_files_as_saved()
     PlaybookCLI.cli_executor(["ansible-playbook", *sys.argv[2:]])
 
 

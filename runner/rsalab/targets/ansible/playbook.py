@@ -1,7 +1,6 @@
 """Runs one playbook on one host through ansible-runner, and can cancel it from any thread."""
 
 import contextlib
-import json
 import os
 import shlex
 import shutil
@@ -20,6 +19,7 @@ from rsalab.errors import TargetError
 from rsalab.locations import shipped
 from rsalab.targets.ansible import launcher
 from rsalab.targets.ansible.outcome import Outcome
+from rsalab.targets.ansible.plain_yaml import plain_yaml
 from rsalab.targets.ansible.redaction import Redactor
 from rsalab.targets.ansible.settings import settings_for
 
@@ -54,7 +54,7 @@ class Playbooks:
             self._running.add(scratch)
         try:
             self._write_log(f"{playbook}: started")
-            (scratch / "variables.json").write_text(json.dumps(_as_plain_data(variables)))
+            (scratch / "variables.yml").write_text(plain_yaml(variables), encoding="utf-8")
             status = self._call_runner(playbook, scratch, outcome, timeout)
         finally:
             _hang_up(scratch)  # Ctrl-C leaves the runner with Ansible still going
@@ -104,7 +104,7 @@ class Playbooks:
         arguments = [
             *("-P", launcher.__file__, scratch, shipped("playbooks") / f"{playbook}.yml"),
             *("--inventory", self._inventory, f"--limit={self._host},"),
-            *("--extra-vars", f"@{scratch / 'variables.json'}"),
+            *("--extra-vars", f"@{scratch / 'variables.yml'}"),
         ]
         key_checking = os.environ.get("ANSIBLE_HOST_KEY_CHECKING", launcher.UNSET)
         runner = ansible_runner.run(
@@ -130,17 +130,6 @@ class Playbooks:
         self._log.parent.mkdir(parents=True, exist_ok=True)
         with self._log.open("a", encoding="utf-8", errors="replace") as log:
             print(time.strftime("%Y-%m-%d %H:%M:%S"), line, file=log)
-
-
-def _as_plain_data(value: Any) -> Any:
-    """Marks every string so that Ansible never reads it as a template."""
-    if isinstance(value, str):
-        return {"__ansible_unsafe": value}
-    if isinstance(value, Mapping):
-        return {key: _as_plain_data(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_as_plain_data(item) for item in value]
-    return value
 
 
 def _hang_up(scratch: Path) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from rsalab.config.inventory_spec import InventorySpec
 from rsalab.errors import InputError
 from rsalab.targets.ansible.settings import settings_for
+from rsalab.targets.ansible_plugins import listing_process
 from rsalab_analysis.errors import suggestion
 from rsalab_analysis.files import size_text
 
@@ -60,7 +61,7 @@ def list_hosts(spec: InventorySpec) -> list[ListedHost]:
 def _ask_ansible(spec: InventorySpec, limit: str) -> str:
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-m", f"{__package__}.listing_process", spec.path, limit],
+            [sys.executable, "-P", "-m", listing_process.__name__, spec.path, limit],
             env=os.environ | settings_for(spec.path) | vault_settings(spec),
             stdin=subprocess.DEVNULL,
             capture_output=True,

@@ -3,17 +3,14 @@
 Vagrant's own inventory leaves out the WinRM scheme, and can name SSH for a WinRM guest.
 """
 
-import io
 import re
 import shlex
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import TaggedScalar
-
 from rsalab.errors import TargetError
+from rsalab.targets.ansible.plain_yaml import plain_yaml
 from rsalab.targets.vagrant import relay
 from rsalab.targets.vagrant.machine import Machine
 from rsalab_analysis.files import write_atomically
@@ -90,14 +87,7 @@ def ssh_config(printed: str, inside: list[str]) -> str:
 
 
 def inventory_text(host: str, variables: Variables) -> str:
-    """`!unsafe` keeps Ansible from reading a path or a password as a template."""
-    plain = {
-        name: TaggedScalar(value, style='"', tag="!unsafe") if isinstance(value, str) else value
-        for name, value in variables.items()
-    }
-    text = io.StringIO()
-    YAML().dump({"all": {"hosts": {host: plain}}}, text)
-    return text.getvalue()
+    return plain_yaml({"all": {"hosts": {host: variables}}})
 
 
 def _option(printed: str, name: str) -> str:
