@@ -1,5 +1,5 @@
 /* The `division` engine's kernels: a plain product, then the remainder of a long division. */
-#include "arith/adx.h"
+#include "arith/x86_64/adx.h"
 
 static KERNEL void reduce(const modulus *m, limb *out, limb *wide) {
     const divisor *d = &m->divisor;

@@ -1,7 +1,7 @@
 #include "arith/lanes.h"
 
-#include "arith/adx.h"
-#include "arith/avx2.h"
+#include "arith/x86_64/adx.h"
+#include "arith/x86_64/avx2.h"
 
 /* value, fold, one, the result, two bases, and the two halves of a product. */
 #define OWN_ELEMENTS 8

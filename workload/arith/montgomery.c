@@ -1,5 +1,5 @@
 /* Montgomery multiplication: the portable kernels, and the constants of a modulus. */
-#include "arith/adx.h"
+#include "arith/x86_64/adx.h"
 
 static KERNEL void reduce(const modulus *m, limb *out, limb *wide) {
     size_t n = m->limbs;

@@ -1,5 +1,5 @@
 /* Which engines and kernels this CPU gets. */
-#include "arith/adx.h"
+#include "arith/x86_64/adx.h"
 #include "arith/cpu_features.h"
 
 static const engine MONT = {.name = "mont", .lanes = 1};

@@ -1,4 +1,4 @@
-#include "arith/avx2.h"
+#include "arith/x86_64/avx2.h"
 
 #ifdef __x86_64__
 
