@@ -18,7 +18,7 @@ VALGRIND_HEADERS = Path("/usr/include/valgrind")
 
 
 def build_harness(platform):
-    folders = [WORKLOAD / "arith", WORKLOAD / "platform"]
+    folders = [WORKLOAD / "arith", WORKLOAD / "platform", WORKLOAD / "text"]
     inputs = [file for folder in folders for file in sorted(folder.rglob("*.[chp]*"))]
     marks_secrets = platform == LINUX and VALGRIND_HEADERS.is_dir()
     key = digest(
@@ -35,7 +35,6 @@ def build_harness(platform):
             source
             for source in workload_sources(platform, scratch)
             if any(map(source.is_relative_to, [scratch, *folders]))
-            and source.name != "cpu_features.c"  # the harness includes it
         ]
         if marks_secrets:
             shutil.copytree(VALGRIND_HEADERS, scratch / "valgrind")

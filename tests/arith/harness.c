@@ -1,13 +1,10 @@
 /* Calls the arithmetic for the tests: harness ENGINE FEATURES REQUESTS ANSWERS.
- * ENGINE is an index. FEATURES is a digit of CPU_* bits that replaces CPUID, `d` to detect them, or
- * `p` for engine_force_portable. Both files are plain 64-bit words; see session.py. */
+ * ENGINE is a name. FEATURES is `detect`, or the names of those that replace CPUID's, joined by
+ * `+`. Both files are plain 64-bit words; see session.py. */
 #include "arith/limbs.h"
 #include "arith/prime.h"
-#include "platform/platform.h"
-
-#define detect_cpu_features detect_real_features
-#include "arith/cpu_features.c"
-#undef detect_cpu_features
+#include "platform/cpu.h"
+#include "text/text.h"
 
 #if __has_include(<valgrind/memcheck.h>)
 #include <valgrind/memcheck.h>
@@ -21,14 +18,19 @@
 #define FILE_WORDS (1 << 21)
 #define MAX_JOBS 80
 
-static char features;
 static limb requests[FILE_WORDS], answers[FILE_WORDS];
 static limb *next_request = requests, *next_answer = answers;
 static const engine *chosen;
 
 /* Valgrind runs ADX instructions, but hides them from CPUID. */
-unsigned detect_cpu_features(void) {
-    return features == 'd' ? detect_real_features() : (unsigned)(features - '0');
+static void assume_features(const char *names) {
+    unsigned features = 0;
+    for (; *names; names++)
+        features |= text_after(names, "adx")    ? CPU_ADX | CPU_BMI2
+                    : text_after(names, "avx2") ? CPU_AVX2
+                    : text_after(names, "sha")  ? CPU_SHA
+                                                : 0;
+    cpu_assume(features);
 }
 
 static limb word(void) {
@@ -154,10 +156,11 @@ int rsabench_main(int argc, char **argv) {
                                           division, primality, next_prime};
     if (argc != 5)
         return 2;
-    features = argv[2][0];
-    if (features == 'p')
-        engine_force_portable();
-    chosen = engine_at((size_t)(argv[1][0] - '0'));
+    if (!text_equal(argv[2], "detect"))
+        assume_features(argv[2]);
+    for (size_t i = 0; engine_at(i); i++)
+        if (text_equal(engine_name(engine_at(i)), argv[1]))
+            chosen = engine_at(i);
     if (!chosen)
         return 3;
 

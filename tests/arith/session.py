@@ -5,7 +5,6 @@ import random
 from dataclasses import dataclass
 from functools import lru_cache
 
-ENGINES = ["mont", "division", "lanes"]
 RESIDUES, INVERSE, POWERS, DIVISION, PRIMALITY, NEXT_PRIME = range(6)
 ONES = 2**64 - 1
 EVERY_LENGTH = range(1, 129)
@@ -126,8 +125,7 @@ class Session:
 
     def run(self, program, engine, features, folder):
         (folder / "requests").write_bytes(b"".join(self._requests))
-        arguments = ENGINES.index(engine), features, "requests", "answers"
-        return program(*arguments, cwd=folder, check=False)
+        return program(engine, features, "requests", "answers", cwd=folder, check=False)
 
     def check(self, program, engine, features, path, folder):
         done = self.run(program, engine, features, folder)

@@ -9,14 +9,14 @@ from arith import cases
 from arith.session import Session
 
 # The engine, the CPU features that the harness claims, and the path that it must then take.
-PORTABLE = [("mont", "p", "portable"), ("division", "p", "portable")]
-FAST = [("mont", "d", "adx"), ("division", "d", "adx"), ("lanes", "d", "avx2")]
-AVX2_WITHOUT_ADX = [("lanes", "2", "avx2")]
+PORTABLE = [("mont", "none", "portable"), ("division", "none", "portable")]
+FAST = [("mont", "detect", "adx"), ("division", "detect", "adx"), ("lanes", "detect", "avx2")]
+AVX2_WITHOUT_ADX = [("lanes", "avx2", "avx2")]
 SETUPS = [
     *(("harness", *setup) for setup in FAST + PORTABLE + AVX2_WITHOUT_ADX),
     *(("harness_wine", *setup) for setup in FAST + PORTABLE),
-    ("harness_arm", "mont", "d", "portable"),
-    ("harness_arm", "division", "d", "portable"),
+    ("harness_arm", "mont", "detect", "portable"),
+    ("harness_arm", "division", "detect", "portable"),
 ]
 CASES = [
     cases.residues,
@@ -45,3 +45,9 @@ def test_gives_pythons_answers(fill, program, engine, features, path, request, t
     if path != "portable":
         request.getfixturevalue("fast_cpu")
     filled(fill).check(request.getfixturevalue(program), engine, features, path, tmp_path)
+
+
+def test_a_feature_that_no_row_needs_changes_no_path(harness, fast_cpu, tmp_path):
+    session = Session()
+    session.inverse(7, 3)
+    session.check(harness, "mont", "adx+avx2+sha", "adx", tmp_path)

@@ -27,7 +27,7 @@ def private_operations():
 
 @pytest.mark.parametrize(
     ("engine", "features", "path"),
-    [("mont", "3", "adx"), ("lanes", "3", "avx2"), ("mont", "p", "portable")],
+    [("mont", "adx+avx2", "adx"), ("lanes", "adx+avx2", "avx2"), ("mont", "none", "portable")],
 )
 def test_nothing_depends_on_a_secret(
     private_operations, harness_valgrind, engine, features, path, tmp_path
@@ -44,6 +44,6 @@ def test_the_check_catches_code_that_is_not_constant_time(
     """Sliding windows follow the exponent, and long division follows the numbers."""
     rng, session = random.Random(6), Session()
     session.powers([random_power(rng, moduli(rng, 8)[4], 100, secret=secret)] * 4)
-    done = session.run(harness_valgrind, engine, "3", tmp_path)
+    done = session.run(harness_valgrind, engine, "adx+avx2", tmp_path)
     assert done.returncode == FOUND_ERRORS
     assert "depends on uninitialised value" in done.stderr

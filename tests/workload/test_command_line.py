@@ -120,6 +120,8 @@ def test_a_group_fills_the_lanes(rsabench):
         for variant, keys in (("crt", 1), ("dual", 2), ("bmrsa-5-3", 5)):
             found = describe(rsabench, variant, 1024, "--engine", engine["name"])
             assert found["group"] == keys * engine["lanes"]
+            assert found["most_group"] % found["group"] == 0
+            assert found["check_count"] == keys * 4  # as in released bundles
 
 
 @pytest.mark.parametrize(

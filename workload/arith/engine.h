@@ -23,8 +23,8 @@ const char *engine_name(const engine *engine);
 size_t engine_lanes(const engine *engine);
 /* The instructions that it uses here: "adx", "avx2" or "portable". */
 const char *engine_path(const engine *engine);
-/* Acts as a CPU with neither ADX nor AVX2. Call it before anything else here. */
-void engine_force_portable(void);
+/* The most lanes that any engine has on any CPU. It is a multiple of every engine's. */
+size_t engine_most_lanes(void);
 
 /* `value` is odd and above 1, and its top limb is not 0. These four allocate or free. */
 modulus *modulus_create(const engine *engine, const limb *value, size_t limbs);

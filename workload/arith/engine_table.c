@@ -1,28 +1,50 @@
-/* Which engines and kernels this CPU gets. */
+/* Every engine on every path. A CPU gets, for each name, the first row whose needs it meets. */
+#include "arith/modulus.h"
+#include "arith/portable/portable.h"
 #include "arith/x86_64/adx.h"
-#include "arith/cpu_features.h"
-
-static const engine MONT = {.name = "mont", .lanes = 1};
-static const engine DIVISION = {.name = "division", .lanes = 1, .divides = true};
-static const engine SIDE_BY_SIDE = {.name = "lanes", .lanes = LANES};
-
-/* Set by the first call of engine_at, which precedes any modulus and so any thread's work. */
-static bool detected;
-static unsigned features;
+#include "arith/x86_64/avx2.h"
+#include "platform/cpu.h"
+#include "text/text.h"
 
 /* The ADX path looks up its tables with AVX2. It needs both, so that a path's name always stands
  * for the same instructions. */
-static bool takes_adx_path(void) {
-    return features == (CPU_ADX | CPU_AVX2);
-}
+#define ADX (CPU_ADX | CPU_BMI2 | CPU_AVX2)
+
+#define MONTGOMERY &montgomery_reduction
+#define DIVISION &division_reduction
+
+/* Other CPUs keep the rows, so that all agree on engine_most_lanes, but never meet their needs. */
+#ifdef __x86_64__
+#define X86(kernels) (kernels)
+static const lane_kernels *const AVX2_LANES[] = {&avx2_four_lanes, NULL};
+#else
+#define X86(kernels) NULL
+#endif
+
+/* clang-format off */
+static const engine ROWS[] = {
+    /* name, path, needs, lanes, reduction, scalar kernels, lane kernels and their digits' bits */
+    {"mont", "adx", ADX, 1, MONTGOMERY, X86(&adx_scalar), NULL, 0},
+    {"mont", "portable", 0, 1, MONTGOMERY, &portable_scalar, NULL, 0},
+
+    {"division", "adx", ADX, 1, DIVISION, X86(&adx_scalar), NULL, 0},
+    {"division", "portable", 0, 1, DIVISION, &portable_scalar, NULL, 0},
+
+    {"lanes", "avx2", ADX, 4, MONTGOMERY, X86(&adx_scalar), X86(AVX2_LANES), 30},
+    {"lanes", "avx2", CPU_AVX2, 4, MONTGOMERY, &portable_scalar, X86(AVX2_LANES), 30},
+};
+/* clang-format on */
 
 const engine *engine_at(size_t index) {
-    if (!detected) {
-        features = detect_cpu_features();
-        detected = true;
+    const engine *taken = NULL;
+    for (const engine *row = ROWS; row < ROWS + COUNT_OF(ROWS); row++) {
+        if (!cpu_has(row->needs) || (taken && text_equal(taken->name, row->name)))
+            continue;
+        if (index-- == 0)
+            return row;
+        taken = row;
     }
-    const engine *engines[] = {&MONT, &DIVISION, features & CPU_AVX2 ? &SIDE_BY_SIDE : NULL};
-    return index < sizeof engines / sizeof *engines ? engines[index] : NULL;
+    return NULL;
 }
 
 const char *engine_name(const engine *engine) {
@@ -34,33 +56,12 @@ size_t engine_lanes(const engine *engine) {
 }
 
 const char *engine_path(const engine *engine) {
-    return engine->lanes > 1 ? "avx2" : takes_adx_path() ? "adx" : "portable";
+    return engine->path;
 }
 
-void engine_force_portable(void) {
-    features = 0;
-    detected = true;
+size_t engine_most_lanes(void) {
+    size_t most = 1;
+    for (size_t i = 0; i < COUNT_OF(ROWS); i++)
+        most = ROWS[i].lanes > most ? ROWS[i].lanes : most;
+    return most;
 }
-
-#ifdef __x86_64__
-
-const adx_kernels *adx_kernels_for(size_t limbs) {
-    return takes_adx_path() ? &adx_kernels_by_limbs[limbs] : NULL;
-}
-
-select_function *select_for_this_cpu(void) {
-    return takes_adx_path() ? select_avx2 : select_portable;
-}
-
-#else
-
-const adx_kernels *adx_kernels_for(size_t limbs) {
-    (void)limbs;
-    return NULL;
-}
-
-select_function *select_for_this_cpu(void) {
-    return select_portable;
-}
-
-#endif

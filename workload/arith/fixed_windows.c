@@ -64,9 +64,12 @@ static limb index_at(const table *t, const power *job, size_t bit) {
 }
 
 static void look_up(const table *t, limb *out, const power *const job[], size_t bit) {
-    limb index[LANES];
-    for (size_t lane = 0; lane < LANES; lane++)
-        index[lane] = lane < t->r->lanes ? index_at(t, job[lane], bit) : index[0];
+    limb index[MOST_LANES];
+    for (size_t lane = 0, word = 0; lane < t->r->lanes; lane++) {
+        limb own = index_at(t, job[lane], bit);
+        for (; word * t->r->lanes < (lane + 1) * t->r->vector_words; word++)
+            index[word] = own;
+    }
     t->r->select(out, t->entries, t->entry_words, t->count, index);
     if (t->r->unpack)
         t->r->unpack(out, out, t->entry_words);
@@ -90,20 +93,5 @@ void power_by_fixed_windows(const ring *r, limb *out, const limb *base, const po
         look_up(&t, t.spare, job, bit);
         r->square(r->context, out, out, t.width);
         r->multiply(r->context, out, out, t.spare);
-    }
-}
-
-void select_portable(limb *out, const limb *table, size_t words, size_t entries,
-                     const limb index[LANES]) {
-    limb mask[MAX_TABLE_ENTRIES];
-    for (size_t entry = 0; entry < entries; entry++)
-        mask[entry] = limb_zero_mask(index[0] ^ entry);
-    for (size_t at = 0; at < words; at += VECTOR_WORDS) {
-        limb found[VECTOR_WORDS] = {0};
-        for (size_t entry = 0; entry < entries; entry++)
-            for (size_t i = 0; i < VECTOR_WORDS; i++)
-                found[i] |= table[entry * words + at + i] & mask[entry];
-        for (size_t i = 0; i < VECTOR_WORDS; i++)
-            out[at + i] = found[i];
     }
 }

@@ -115,7 +115,7 @@ bool residue_invert(const modulus *m, limb *out, const limb *a) {
     to_digits(g, digits, a, n);
     to_digits(d, digits, a, 0);
     /* The result is e / a, and R^2 / (x R) is the residue of 1/x. */
-    to_digits(e, digits, m->engine->divides ? m->one : m->radix_power[0], n);
+    to_digits(e, digits, m->radix_power[0], n);
 
     int64_t zeta = -1;
     for (size_t steps = 0; steps < steps_needed(m->bits); steps += DIGIT_BITS) {

@@ -15,6 +15,11 @@ void limbs_copy(limb *out, const limb *a, size_t n) {
     memmove(out, a, n * sizeof(limb));
 }
 
+void limbs_copy_chunk(limb *out, const limb *x, size_t x_limbs, size_t index, size_t n) {
+    for (size_t i = 0, from = index * n; i < n; i++, from++)
+        out[i] = from < x_limbs ? x[from] : 0;
+}
+
 void limbs_clear(limb *out, size_t n) {
     memset(out, 0, n * sizeof(limb));
 }

@@ -25,6 +25,8 @@ static inline limb limb_zero_mask(limb x) {
 limb limb_inverse(limb odd);
 
 void limbs_copy(limb *out, const limb *a, size_t n);
+/* Copies the `index`th run of n limbs of x, padded with zeros. `out` does not overlap x. */
+void limbs_copy_chunk(limb *out, const limb *x, size_t x_limbs, size_t index, size_t n);
 void limbs_clear(limb *out, size_t n);
 /* out = a where `mask` is all ones, and b where it is 0. */
 void limbs_select(limb *out, limb mask, const limb *a, const limb *b, size_t n);

@@ -2,20 +2,48 @@
 #ifndef RSABENCH_MODULUS_H
 #define RSABENCH_MODULUS_H
 
-#include "arith/divide.h"
-#include "arith/lanes.h"
+#include "arith/kernels.h"
 
+/* A way to reduce a product, with its form of residue. */
+typedef struct {
+    /* Fills in the modulus's three operations, `one` and `radix_power`. */
+    void (*prepare)(modulus *m);
+    /* As residue_from and residue_to. */
+    void (*from)(const modulus *m, limb *out, const limb *x, size_t x_limbs);
+    void (*to)(const modulus *m, limb *out, const limb *a);
+    bool loose; /* if false, the operations take and give only numbers below the modulus */
+} reduction;
+
+/* A row of engine_table.c. */
 struct engine {
-    const char *name;
-    size_t lanes;
-    bool divides; /* reduces by long division, not by Montgomery's method */
+    const char *name, *path;
+    unsigned needs; /* CPU features */
+    size_t lanes;   /* the messages that it wants at once */
+    const reduction *reduction;
+    const scalar_kernels *scalar;
+    /* Those that may take an exponentiation from `scalar`, up to a NULL, widest first. */
+    const lane_kernels *const *side_by_side;
+    unsigned digit_bits; /* of the longest digits that those can multiply */
 };
+
+#define SHORTEST_DIGIT_BITS 27
+#define HEADROOM_BITS 4 /* see lane_moduli */
+#define MAX_LANE_DIGITS ((MAX_MODULUS_BITS + HEADROOM_BITS) / SHORTEST_DIGIT_BITS + 1)
+
+/* A modulus in digits. L stands for the radix of the lanes, 2^(digits digit_bits). */
+typedef struct {
+    size_t digits;
+    unsigned digit_bits;
+    limb value[MAX_LANE_DIGITS];
+    /* 2^-digit_bits mod m. Adding a low digit times this to the digits above it is a step of
+     * Montgomery's reduction with no quotient to wait for. */
+    limb fold[MAX_LANE_DIGITS];
+    limb one[MAX_LANE_DIGITS];     /* L mod m */
+    limb radix[MAX_MODULUS_LIMBS]; /* the residue of L */
+} lane_modulus;
 
 /* How many chunks as long as the modulus residue_from takes in with a single multiplication. */
 #define RADIX_POWERS 4
-
-/* out = wide / R, loosely. `wide` has twice the limbs, and may be overwritten. */
-typedef KERNEL void reduce_function(const modulus *m, limb *out, limb *wide);
 
 /* The residue of x is x R mod m, where R is 2^(64 limbs), or 1 for an engine that divides.
  * A loose residue is any number of that many limbs that is congruent to a residue. */
@@ -25,8 +53,9 @@ struct modulus {
     limb negated_inverse;               /* -1/value modulo 2^64 */
     size_t limbs, bits;
     const engine *engine;
+    const limb_kernels *kernels;
     /* a b / R, for loose residues, with this modulus as the context. The result is below 2m if
-     * either operand is below m. An engine that divides takes and gives only numbers below m. */
+     * either operand is below m. */
     multiply_function *multiply;
     square_function *square;
     reduce_function *reduce;
@@ -37,16 +66,12 @@ struct modulus {
     lane_modulus lane;
 };
 
+extern const reduction montgomery_reduction, division_reduction;
+
 /* modulus_create in memory that the caller owns. */
 void modulus_prepare(modulus *m, const engine *engine, const limb *value, size_t limbs);
 
 /* Brings x below m, given that (carry, x) is below 2m. Constant-time. */
 void modulus_subtract_once(const modulus *m, limb *x, limb carry);
-
-/* Each fills in the three operations, and the constants that its method needs. */
-void montgomery_prepare(modulus *m);
-void division_prepare(modulus *m);
-
-select_function *select_for_this_cpu(void);
 
 #endif

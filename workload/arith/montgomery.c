@@ -1,37 +1,34 @@
-/* Montgomery multiplication: the portable kernels, and the constants of a modulus. */
-#include "arith/x86_64/adx.h"
+/* Montgomery's form of residue, and its constants. Constant-time. */
+#include "arith/modulus.h"
 
-static KERNEL void reduce(const modulus *m, limb *out, limb *wide) {
-    size_t n = m->limbs;
-    /* Each row clears one limb, which then keeps that row's carry. */
-    for (size_t i = 0; i < n; i++)
-        wide[i] = limbs_addmul(wide + i, m->value, n, wide[i] * m->negated_inverse);
-    limb carry = limbs_add(out, wide + n, wide, n);
-    limbs_submul(out, m->value, n, carry);
-}
-
-static KERNEL void multiply(const void *context, limb *out, const limb *a, const limb *b) {
-    const modulus *m = context;
+static void from(const modulus *m, limb *out, const limb *x, size_t x_limbs) {
+    /* Each chunk after the first is folded in by a reduction, which divides by R. */
+    size_t n = m->limbs, chunks = 1;
     limb wide[2 * MAX_MODULUS_LIMBS];
-    limbs_mul(wide, a, m->limbs, b, m->limbs);
-    reduce(m, out, wide);
-}
-
-static KERNEL void square(const void *context, limb *out, const limb *a, size_t times) {
-    const modulus *m = context;
-    limb wide[2 * MAX_MODULUS_LIMBS];
-    for (; times > 0; times--, a = out) {
-        limbs_sqr(wide, a, m->limbs);
-        reduce(m, out, wide);
+    limbs_copy_chunk(out, x, x_limbs, 0, n);
+    for (; chunks * n < x_limbs; chunks++) {
+        limbs_copy(wide, out, n);
+        limbs_copy_chunk(wide + n, x, x_limbs, chunks, n);
+        m->reduce(m, out, wide);
     }
+    for (; chunks > RADIX_POWERS; chunks -= RADIX_POWERS)
+        m->multiply(m, out, out, m->radix_power[RADIX_POWERS - 1]);
+    residue_mul(m, out, out, m->radix_power[chunks - 1]);
 }
 
-void montgomery_prepare(modulus *m) {
+static void to(const modulus *m, limb *out, const limb *a) {
+    limb wide[2 * MAX_MODULUS_LIMBS];
+    limbs_copy(wide, a, m->limbs);
+    limbs_clear(wide + m->limbs, m->limbs);
+    m->reduce(m, out, wide);
+    modulus_subtract_once(m, out, 0);
+}
+
+static void prepare(modulus *m) {
     size_t n = m->limbs;
-    const adx_kernels *adx = adx_kernels_for(n);
-    m->multiply = adx ? adx->multiply : multiply;
-    m->square = adx ? adx->square : square;
-    m->reduce = adx ? adx->reduce : reduce;
+    m->multiply = m->kernels->multiply;
+    m->square = m->kernels->square;
+    m->reduce = m->kernels->reduce;
 
     /* Doublings and squarings only, so that the time depends on the length alone. */
     limbs_clear(m->one, n);
@@ -49,3 +46,5 @@ void montgomery_prepare(modulus *m) {
     for (size_t i = 1; i < RADIX_POWERS; i++)
         residue_mul(m, m->radix_power[i], m->radix_power[i - 1], radix);
 }
+
+const reduction montgomery_reduction = {prepare, from, to, .loose = true};

@@ -1,4 +1,4 @@
-#include "arith/modulus.h"
+#include "arith/lanes.h"
 #include "platform/platform.h"
 
 /* How far `lanes` looks ahead for jobs that can share a run: the bits of one word. */
@@ -12,9 +12,9 @@ struct workspace {
 };
 
 workspace *workspace_create(const engine *engine, size_t largest_modulus_limbs) {
-    size_t words = engine->lanes > 1 ? lanes_scratch_words(largest_modulus_limbs)
-                                     : (OWN_ELEMENTS + RING_SCRATCH_ELEMENTS) *
-                                           round_up(largest_modulus_limbs, VECTOR_WORDS);
+    size_t words = engine->side_by_side ? lanes_scratch_words(engine, largest_modulus_limbs)
+                                        : (OWN_ELEMENTS + RING_SCRATCH_ELEMENTS) *
+                                              round_up(largest_modulus_limbs, VECTOR_WORDS);
     workspace *w = platform_allocate(sizeof *w + words * sizeof(limb));
     w->engine = engine;
     return w;
@@ -29,8 +29,8 @@ void workspace_destroy(workspace *w) {
 static bool can_end_on_plain_base(const power *job) {
     const modulus *m = job->m;
     return !job->secret && !job->base[1] && power_exponent_limbs(job) == 1 &&
-           job->exponent[0][0] % 2 == 1 && !m->engine->divides && job->base_limbs == m->limbs &&
-           m->bits == m->limbs * LIMB_BITS;
+           job->exponent[0][0] % 2 == 1 && m->engine->reduction->loose &&
+           job->base_limbs == m->limbs && m->bits == m->limbs * LIMB_BITS;
 }
 
 static void one_power(workspace *w, const power *job) {
@@ -38,10 +38,11 @@ static void one_power(workspace *w, const power *job) {
     ring r = {.context = m,
               .multiply = m->multiply,
               .square = m->square,
-              .select = select_for_this_cpu(),
+              .select = m->engine->scalar->select,
               .one = m->one,
               .words = round_up(m->limbs, VECTOR_WORDS),
               .lanes = 1,
+              .vector_words = VECTOR_WORDS,
               .entries_per_multiply = 16 * m->limbs};
     limb *result = w->scratch, *base = result + r.words, *rest = result + OWN_ELEMENTS * r.words;
     for (size_t which = 0; which < power_bases(job); which++)
@@ -67,22 +68,26 @@ static void powers_side_by_side(workspace *w, const power *jobs, size_t count) {
     for (size_t first = 0; first < count; first++) {
         if (taken >> first & 1)
             continue;
-        const power *group[LANES] = {&jobs[first]};
+        const power *group[MOST_LANES] = {&jobs[first]};
         size_t size = 1;
-        for (size_t other = first + 1; other < count && size < LANES; other++) {
+        for (size_t other = first + 1; other < count && size < w->engine->side_by_side[0]->lanes;
+             other++) {
             if (!(taken >> other & 1) && lanes_alike(&jobs[first], &jobs[other])) {
                 group[size++] = &jobs[other];
                 taken |= (uint64_t)1 << other;
             }
         }
-        if (!lanes_powers(w->scratch, group, size))
-            for (size_t i = 0; i < size; i++)
-                one_power(w, group[i]);
+        for (size_t done = 0; done < size;) {
+            size_t now = lanes_powers(w->scratch, group + done, size - done);
+            if (now == 0)
+                one_power(w, group[done++]);
+            done += now;
+        }
     }
 }
 
 void engine_powers(workspace *w, const power *jobs, size_t count) {
-    if (w->engine->lanes == 1) {
+    if (!w->engine->side_by_side) {
         for (size_t i = 0; i < count; i++)
             one_power(w, &jobs[i]);
         return;

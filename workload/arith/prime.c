@@ -14,7 +14,7 @@
 struct prime_search {
     const engine *engine;
     workspace *side_by_side; /* for an engine with lanes */
-    modulus candidate[LANES];
+    modulus candidate[MOST_LANES];
     bool composite[WINDOW_PER_BIT * MAX_MODULUS_BITS];
 };
 
@@ -65,8 +65,8 @@ bool prime_test_candidate(prime_search *search, const limb *x, size_t limbs) {
 
 /* Copies to x the first prime among `count` candidates, if there is one. */
 static bool first_prime(prime_search *search, size_t count, limb *x) {
-    limb two = 2, fermat[LANES][MAX_MODULUS_LIMBS];
-    power jobs[LANES];
+    limb two = 2, fermat[MOST_LANES][MAX_MODULUS_LIMBS];
+    power jobs[MOST_LANES];
     for (size_t i = 0; i < count; i++) {
         const modulus *m = &search->candidate[i];
         jobs[i] = (power){.m = m,

@@ -25,7 +25,7 @@ static void power_of_two(const modulus *m, limb *x, const limb *exponent, size_t
     divisor_prepare(&by, storage, m->value, n);
     /* The divisor is a multiple of m. That is enough for a loose residue, which needs no scaling.
      */
-    unsigned scale = m->engine->divides ? by.shift : 0;
+    unsigned scale = m->engine->reduction->loose ? 0 : by.shift;
     limbs_copy(x, m->one, n);
     for (size_t bit = skipped + round_up(m->bits - skipped, SHIFT_WINDOW); bit > skipped;) {
         bit -= SHIFT_WINDOW;

@@ -1,5 +1,5 @@
-/* Exponentiation, written once for whatever can multiply and square: one modulus, or four side by
- * side in vector lanes. */
+/* Exponentiation, written once for whatever can multiply and square: one modulus, or several side
+ * by side in vector lanes. */
 #ifndef RSABENCH_RING_H
 #define RSABENCH_RING_H
 
@@ -12,8 +12,9 @@
 #define KERNEL
 #endif
 
-#define LANES 4
-/* Elements and table entries are padded to whole vectors. */
+/* The words of the widest vector. */
+#define MOST_LANES 4
+/* Elements and table entries are padded to a multiple of this. */
 #define VECTOR_WORDS 4
 #define MAX_INDEX_BITS 6
 #define MAX_TABLE_ENTRIES (1 << MAX_INDEX_BITS)
@@ -21,9 +22,9 @@
 /* `out` may alias an input. `times` is at least 1. */
 typedef KERNEL void multiply_function(const void *context, limb *out, const limb *a, const limb *b);
 typedef KERNEL void square_function(const void *context, limb *out, const limb *a, size_t times);
-/* Word i of `out` = word i of entry index[i % LANES]. It reads every entry. */
+/* Word i of `out` = word i of entry index[i % vector_words]. It reads every entry. */
 typedef void select_function(limb *out, const limb *table, size_t words, size_t entries,
-                             const limb index[LANES]);
+                             const limb index[MOST_LANES]);
 
 typedef struct {
     const void *context;
@@ -31,8 +32,8 @@ typedef struct {
     square_function *square;
     select_function *select;
     const limb *one;
-    size_t words; /* of an element */
-    size_t lanes;
+    size_t words;               /* of an element */
+    size_t lanes, vector_words; /* each lane has an equal run of a vector's words */
     /* If set, these halve an element for the secret table. `words` is that of the half. */
     void (*pack)(limb *entry, const limb *element, size_t words);
     void (*unpack)(limb *element, const limb *entry, size_t words);
@@ -51,8 +52,6 @@ void power_by_fixed_windows(const ring *r, limb *out, const limb *base, const po
 /* The same with one job's exponents in every lane. The time depends on those exponents. */
 void power_by_sliding_windows(const ring *r, limb *out, const limb *base, const power *job,
                               limb *scratch);
-
-select_function select_portable, select_avx2;
 
 static inline size_t power_bases(const power *job) {
     return job->base[1] ? 2 : 1;

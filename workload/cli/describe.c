@@ -2,6 +2,9 @@
 #include "key/safety.h"
 #include "text/json.h"
 
+/* Never to change: released bundles hold checksums at this count. */
+#define CHECKS_PER_PUBLIC_KEY 4
+
 static void note_idle_threads(key_shape *shape, size_t threads) {
     if (threads <= shape->tasks)
         return;
@@ -31,6 +34,8 @@ void command_describe(const options *given) {
             json_text(&out, operation_name(op), operation_why_unsupported(op, &shape));
     json_close(&out, '}');
     json_number(&out, "group", (int64_t)(shape.public_keys * engine_lanes(given->engine)), 0);
+    json_number(&out, "most_group", (int64_t)(shape.public_keys * engine_most_lanes()), 0);
+    json_number(&out, "check_count", (int64_t)(shape.public_keys * CHECKS_PER_PUBLIC_KEY), 0);
     json_text(&out, "safety", safety_name(exists ? shape.safety.label : UNREVIEWED));
     json_text(&out, "safety_reason", exists ? shape.safety.reason : "No such key exists.");
     json_text(&out, "safety_source", exists ? shape.safety.source : "");

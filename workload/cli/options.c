@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "hash/sha256.h"
+#include "platform/cpu.h"
 #include "variants/variant.h"
 
 #define DEFAULT_SEED 1
@@ -110,10 +110,8 @@ static void choose_shape(key_shape *shape, const char *variant_name, size_t bits
 
 void options_parse(options *out, const command *cmd, int count, char **arguments) {
     given_values given = collect(cmd, count, arguments);
-    if (text_of(&given, OPTION_PORTABLE)) {
-        engine_force_portable();
-        sha256_force_portable();
-    }
+    if (text_of(&given, OPTION_PORTABLE))
+        cpu_limit(0);
     const char *engine = text_of(&given, OPTION_ENGINE), *op = text_of(&given, OPTION_OP);
     *out = (options){
         .op = op ? (operation)choose("operation", op, operation_name_at) : KEYGEN,

@@ -1,5 +1,6 @@
 #include "hash/sha256.h"
 
+#include "platform/cpu.h"
 #include "sha256_constants.h"
 
 #define BLOCK_BYTES 64
@@ -81,20 +82,8 @@ compress_with_sha_instructions(uint32_t hash[8], const uint8_t *blocks, size_t c
     hash[2] = cdgh[3], hash[3] = cdgh[2], hash[6] = cdgh[1], hash[7] = cdgh[0];
 }
 
-typedef struct {
-    uint32_t a, b, c, d;
-} cpuid_answer;
-
-static cpuid_answer cpuid(uint32_t leaf) {
-    cpuid_answer r;
-    __asm__("cpuid" : "=a"(r.a), "=b"(r.b), "=c"(r.c), "=d"(r.d) : "a"(leaf), "c"(0));
-    return r;
-}
-
 static compress_function *fastest_compress(void) {
-    enum { SSE41_BIT = 19, SHA_BIT = 29 };
-    bool usable = cpuid(0).a >= 7 && (cpuid(7).b >> SHA_BIT & 1) && (cpuid(1).c >> SSE41_BIT & 1);
-    return usable ? compress_with_sha_instructions : compress_portable;
+    return cpu_has(CPU_SHA | CPU_SSE41) ? compress_with_sha_instructions : compress_portable;
 }
 
 #else
@@ -105,15 +94,8 @@ static compress_function *fastest_compress(void) {
 
 #endif
 
-static compress_function *compress;
-
-void sha256_force_portable(void) {
-    compress = compress_portable;
-}
-
 sha256_digest sha256(const uint8_t *message, size_t length) {
-    if (!compress)
-        compress = fastest_compress();
+    compress_function *compress = fastest_compress();
     sha256_digest digest;
     __builtin_memcpy(digest.word, INITIAL_HASH, sizeof digest.word);
     size_t rest = length % BLOCK_BYTES;

@@ -10,7 +10,5 @@ typedef struct {
 } sha256_digest;
 
 sha256_digest sha256(const uint8_t *message, size_t length);
-/* Acts as a CPU without SHA instructions. Call it before the first hash. */
-void sha256_force_portable(void);
 
 #endif

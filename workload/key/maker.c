@@ -1,6 +1,6 @@
 #include "key/maker.h"
 
-#include "variants/variant.h"
+#include "key/variant_hooks.h"
 
 #define SECOND_NS UINT64_C(1000000000)
 

@@ -8,7 +8,7 @@
 #include "key/shape.h"
 #include "number/random.h"
 
-typedef struct {
+typedef struct key_maker {
     const key_shape *shape;
     prime_search *search;
     random_stream random;

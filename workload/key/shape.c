@@ -1,6 +1,5 @@
 #include "key/shape.h"
 
-#include "key/safety.h"
 #include "text/text.h"
 
 size_t shape_prime_bits(const key_shape *shape, size_t index) {
@@ -56,5 +55,4 @@ void shape_complete(key_shape *shape) {
         shape->theory_thousandths = shape->public_keys * theory_thousandths(shape);
     if (!shape->tasks)
         shape->tasks = shape->primes;
-    safety_judge_modulus(shape);
 }

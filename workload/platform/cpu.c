@@ -1,10 +1,13 @@
-/* The facts that CPUID gives. Other architectures have only what their system says. */
+/* All that CPUID gives. Other architectures have only what their system says. */
+#include "platform/cpu.h"
+
 #include "platform/system.h"
 
 #ifdef __x86_64__
 
 enum { EAX, EBX, ECX, EDX };
 #define HYPERVISOR_LEAF 0x40000000u
+#define HYPERVISOR_BIT 31
 #define EXTENDED_LEAF 0x80000000u
 #define BRAND_LEAF 0x80000002u
 #define BRAND_BYTES 48
@@ -14,18 +17,22 @@ enum { EAX, EBX, ECX, EDX };
 #define SAVES_YMM 0x06u
 #define SAVES_ZMM 0xe6u
 
-/* Those that choose a code path here or in OpenSSL, by the names that Linux gives them. */
+/* The named ones are facts of the machine: they choose a path for RSA here or in OpenSSL. The
+ * names are Linux's. */
 static const struct {
+    unsigned feature;
     const char *name;
     uint32_t leaf, word, bit, state;
 } FLAGS[] = {
-    {"avx", 1, ECX, 28, SAVES_YMM},
-    {"avx2", 7, EBX, 5, SAVES_YMM},
-    {"bmi2", 7, EBX, 8, 0},
-    {"adx", 7, EBX, 19, 0},
-    {"avx512f", 7, EBX, 16, SAVES_ZMM},
-    {"avx512vl", 7, EBX, 31, SAVES_ZMM},
-    {"avx512ifma", 7, EBX, 21, SAVES_ZMM},
+    {CPU_SSE41, NULL, 1, ECX, 19, 0},
+    {CPU_SHA, NULL, 7, EBX, 29, 0},
+    {CPU_AVX, "avx", 1, ECX, 28, SAVES_YMM},
+    {CPU_AVX2, "avx2", 7, EBX, 5, SAVES_YMM},
+    {CPU_BMI2, "bmi2", 7, EBX, 8, 0},
+    {CPU_ADX, "adx", 7, EBX, 19, 0},
+    {CPU_AVX512F, "avx512f", 7, EBX, 16, SAVES_ZMM},
+    {CPU_AVX512VL, "avx512vl", 7, EBX, 31, SAVES_ZMM},
+    {CPU_AVX512IFMA, "avx512ifma", 7, EBX, 21, SAVES_ZMM},
 };
 
 static void cpuid(uint32_t leaf, uint32_t words[4]) {
@@ -34,20 +41,23 @@ static void cpuid(uint32_t leaf, uint32_t words[4]) {
                      : "a"(leaf), "c"(0));
 }
 
-static bool has_bit(uint32_t leaf, uint32_t word, uint32_t bit) {
-    uint32_t words[4];
-    cpuid(0, words);
-    if (words[EAX] < leaf)
-        return false;
-    cpuid(leaf, words);
-    return words[word] >> bit & 1;
-}
-
-static uint32_t saved_state(void) {
-    uint32_t low = 0, high;
-    if (has_bit(1, ECX, 27))
-        __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
-    return low;
+/* Asks each leaf once, because CPUID traps in a virtual machine. */
+static unsigned detect_features(void) {
+    enum { FEATURE_LEAF = 7, OSXSAVE_BIT = 27 };
+    uint32_t leaves[FEATURE_LEAF + 1][4] = {0}, state = 0, high;
+    cpuid(0, leaves[0]);
+    cpuid(1, leaves[1]);
+    if (leaves[0][EAX] >= FEATURE_LEAF)
+        cpuid(FEATURE_LEAF, leaves[FEATURE_LEAF]);
+    if (leaves[1][ECX] >> OSXSAVE_BIT & 1)
+        __asm__ volatile("xgetbv" : "=a"(state), "=d"(high) : "c"(0));
+    unsigned found = 0;
+    for (size_t i = 0; i < sizeof FLAGS / sizeof *FLAGS; i++)
+        if (leaves[FLAGS[i].leaf][FLAGS[i].word] >> FLAGS[i].bit & 1 &&
+            (state & FLAGS[i].state) == FLAGS[i].state)
+            found |= FLAGS[i].feature;
+    /* A hypervisor may hide AVX alone, and AVX2's encodings need it. */
+    return found & CPU_AVX ? found : found & ~(unsigned)CPU_AVX2;
 }
 
 static char *trimmed(char *text) {
@@ -64,10 +74,9 @@ static char *trimmed(char *text) {
 static void report_flags(const platform_fact_sink *sink) {
     char text[128] = "sse2"; /* every x86-64 CPU has it, so the text is never empty */
     size_t length = 4;
-    uint32_t state = saved_state();
+    unsigned features = detect_features();
     for (size_t i = 0; i < sizeof FLAGS / sizeof *FLAGS; i++) {
-        if (!has_bit(FLAGS[i].leaf, FLAGS[i].word, FLAGS[i].bit) ||
-            (state & FLAGS[i].state) != FLAGS[i].state)
+        if (!FLAGS[i].name || !(features & FLAGS[i].feature))
             continue;
         text[length++] = ' ';
         for (const char *letter = FLAGS[i].name; *letter; letter++)
@@ -96,7 +105,8 @@ void cpu_facts(const platform_fact_sink *sink) {
         sink->text(sink->context, "cpu_model", model);
     report_flags(sink);
 
-    if (has_bit(1, ECX, 31)) {
+    cpuid(1, words);
+    if (words[ECX] >> HYPERVISOR_BIT & 1) {
         cpuid(HYPERVISOR_LEAF, words);
         memcpy(hypervisor, &words[EBX], VENDOR_BYTES);
     }
@@ -107,8 +117,30 @@ void cpu_facts(const platform_fact_sink *sink) {
 
 #else
 
+static unsigned detect_features(void) {
+    return 0;
+}
+
 void cpu_facts(const platform_fact_sink *sink) {
     (void)sink;
 }
 
 #endif
+
+static bool known;
+static unsigned usable;
+
+void cpu_assume(unsigned features) {
+    usable = features;
+    known = true;
+}
+
+bool cpu_has(unsigned features) {
+    if (!known)
+        cpu_assume(detect_features());
+    return (usable & features) == features;
+}
+
+void cpu_limit(unsigned allowed) {
+    cpu_assume((known ? usable : detect_features()) & allowed);
+}

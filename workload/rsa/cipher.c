@@ -1,6 +1,6 @@
 #include "rsa/cipher.h"
 
-#include "variants/variant.h"
+#include "key/variant_hooks.h"
 
 typedef struct possession {
     struct possession *next;

@@ -1,5 +1,7 @@
 #include "variants/variant.h"
 
+#include "key/safety.h"
+
 #define FARTHEST_SUGGESTION 3
 
 static size_t parameter_count(const variant *v) {
@@ -102,4 +104,5 @@ void variant_describe(key_shape *shape, size_t bits) {
     if (shape->variant->describe)
         shape->variant->describe(shape);
     shape_complete(shape);
+    safety_judge_modulus(shape);
 }

@@ -3,25 +3,8 @@
 #define RSABENCH_VARIANT_H
 
 #include "key/maker.h"
+#include "key/variant_hooks.h"
 #include "rsa/cipher.h"
-
-/* A number in a variant's name. */
-typedef struct {
-    const char *letter; /* NULL where the name has no such number */
-    size_t least, most, usual;
-} variant_parameter;
-
-typedef struct variant {
-    const char *name, *summary;
-    variant_parameter parameters[2];
-    /* Says how the key differs from `crt`'s, given shape->number and shape->bits. May be NULL. */
-    void (*describe)(key_shape *shape);
-    /* Adds the numbers of a new key to maker->key. Allocates nothing. */
-    void (*make_key)(key_maker *maker);
-    size_t scratch_bytes; /* for make_key */
-    /* Takes and checks every number of the key, and sets the cipher's operations. */
-    void (*load)(cipher *c, key *k);
-} variant;
 
 /* The variants by index; NULL past the last. */
 const variant *variant_at(size_t index);

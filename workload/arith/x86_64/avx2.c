@@ -7,7 +7,14 @@
 
 typedef limb vector __attribute__((vector_size(32), aligned(8), may_alias));
 
-strip_plan plan_strips(size_t digits) {
+_Static_assert(sizeof(lane_constants) <= LANE_CONSTANT_WORDS * sizeof(limb), "no room");
+
+/* The strips write to their scratch. */
+static inline lane_constants *constants_of(const lane_moduli *m) {
+    return (lane_constants *)m->constants;
+}
+
+static strip_plan plan_strips(size_t digits) {
     size_t count = (digits + WIDEST_STRIP - 1) / WIDEST_STRIP;
     return (strip_plan){count, digits / count, digits % count};
 }
@@ -17,47 +24,52 @@ static inline size_t strip_width(const strip_plan *plan, size_t strip) {
 }
 
 static inline void reduce(const lane_moduli *m, limb *out) {
+    lane_constants *c = constants_of(m);
     limb *total = m->wide;
-    for (size_t strip = 0; strip < m->reduction.count; strip++) {
-        size_t width = strip_width(&m->reduction, strip);
-        avx2_strips_by_width[width].reduction(total, m->fold, m->digits, m->constants);
-        total += width * LANES;
+    for (size_t strip = 0; strip < c->reduction.count; strip++) {
+        size_t width = strip_width(&c->reduction, strip);
+        avx2_strips_by_width[width].reduction(total, m->fold, m->digits, c);
+        total += width * VECTOR_WORDS;
     }
-    avx2_finish(total, m->value, m->digits, m->constants, out);
+    avx2_finish(total, m->value, m->digits, c, out);
 }
 
-KERNEL void avx2_multiply(const void *context, limb *out, const limb *a, const limb *b) {
+static KERNEL void multiply(const void *context, limb *out, const limb *a, const limb *b) {
     const lane_moduli *m = context;
-    for (size_t strip = 0, at = 0; strip < m->product.count; strip++) {
-        size_t width = strip_width(&m->product, strip);
+    lane_constants *c = constants_of(m);
+    for (size_t strip = 0, at = 0; strip < c->product.count; strip++) {
+        size_t width = strip_width(&c->product, strip);
         const avx2_strips *s = &avx2_strips_by_width[width];
-        (strip ? s->product : s->first_product)(m->wide + at * LANES, a + at * LANES, m->digits, b);
+        (strip ? s->product : s->first_product)(m->wide + at * VECTOR_WORDS, a + at * VECTOR_WORDS,
+                                                m->digits, b);
         at += width;
     }
     reduce(m, out);
 }
 
-KERNEL void avx2_square(const void *context, limb *out, const limb *a, size_t times) {
+static KERNEL void square(const void *context, limb *out, const limb *a, size_t times) {
     const lane_moduli *m = context;
+    lane_constants *c = constants_of(m);
     for (; times > 0; times--, a = out) {
-        for (size_t strip = 0, at = 0; strip < m->product.count; strip++) {
-            size_t width = strip_width(&m->product, strip);
+        for (size_t strip = 0, at = 0; strip < c->product.count; strip++) {
+            size_t width = strip_width(&c->product, strip);
             const avx2_strips *s = &avx2_strips_by_width[width];
-            (strip ? s->square : s->first_square)(m->wide + 2 * at * LANES, a + at * LANES,
-                                                  m->digits - at, m->constants);
+            (strip ? s->square : s->first_square)(m->wide + 2 * at * VECTOR_WORDS,
+                                                  a + at * VECTOR_WORDS, m->digits - at, c);
             at += width;
         }
         reduce(m, out);
     }
 }
 
-AVX2 void avx2_pack(limb *entry, const limb *element, size_t words) {
+/* Two digits to a word, so that a table stays in the first-level cache. Either works in place. */
+AVX2 static void pack(limb *entry, const limb *element, size_t words) {
     for (size_t i = 0; i < words; i += VECTOR_WORDS)
         *(vector *)(entry + i) =
             *(const vector *)(element + i) | *(const vector *)(element + words + i) << 32;
 }
 
-AVX2 void avx2_unpack(limb *element, const limb *entry, size_t words) {
+AVX2 static void unpack(limb *element, const limb *entry, size_t words) {
     for (size_t i = 0; i < words; i += VECTOR_WORDS) {
         vector both = *(const vector *)(entry + i);
         *(vector *)(element + i) = both & UINT32_MAX;
@@ -84,7 +96,7 @@ AVX2 static inline __attribute__((always_inline)) size_t select_vectors(
 }
 
 AVX2 void select_avx2(limb *out, const limb *table, size_t words, size_t entries,
-                      const limb index[LANES]) {
+                      const limb index[MOST_LANES]) {
     vector wanted = {index[0], index[1], index[2], index[3]};
     for (size_t at = 0; at < words;) {
         size_t left = (words - at) / VECTOR_WORDS;
@@ -104,5 +116,33 @@ AVX2 void select_avx2(limb *out, const limb *table, size_t words, size_t entries
             at += select_vectors(out + at, table + at, words, entries, wanted, 1);
     }
 }
+
+/* An even number, so that an element can be packed. */
+static size_t vectors(size_t digits) {
+    return round_up(digits, 2);
+}
+
+static size_t cycles(size_t digits) {
+    return digits * digits + 4 * digits + 30;
+}
+
+static void start(ring *r, lane_moduli *m) {
+    lane_constants *c = constants_of(m);
+    for (size_t lane = 0; lane < VECTOR_WORDS; lane++) {
+        c->mask[lane] = ((limb)1 << m->digit_bits) - 1;
+        c->digit_bits[lane] = m->digit_bits;
+        c->negated_inverse[lane] = m->negated_inverse[lane];
+    }
+    c->product = plan_strips(m->digits);
+    c->reduction = plan_strips(m->digits - 1);
+    r->multiply = multiply;
+    r->square = square;
+    r->select = select_avx2;
+    r->pack = pack;
+    r->unpack = unpack;
+    r->entries_per_multiply = 3 * m->digits + 16;
+}
+
+const lane_kernels avx2_four_lanes = {4, VECTOR_WORDS, vectors, cycles, start};
 
 #endif

@@ -256,7 +256,9 @@ def main(folder: Path) -> None:
     passes()
     rows = [kernels(limbs) for limbs in lengths]
     emit.write(folder / "adx_kernels.S")
-    write_table(folder / "adx_table.c", "arith/x86_64/adx.h", "adx_kernels adx_kernels_by_limbs", rows)
+    write_table(
+        folder / "adx_table.c", "arith/x86_64/adx.h", "limb_kernels adx_kernels_by_limbs", rows
+    )
 
 
 if __name__ == "__main__":

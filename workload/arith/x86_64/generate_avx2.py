@@ -168,7 +168,9 @@ def main(folder: Path) -> None:
     with emit.routine("avx2_finish", exported=True):
         finish()
     emit.write(folder / "avx2_strips.S")
-    write_table(folder / "avx2_table.c", "arith/x86_64/avx2.h", "avx2_strips avx2_strips_by_width", rows)
+    write_table(
+        folder / "avx2_table.c", "arith/x86_64/avx2.h", "avx2_strips avx2_strips_by_width", rows
+    )
 
 
 if __name__ == "__main__":
