@@ -27,6 +27,8 @@ def public_file(name):
     """Public test data, which is kept in a folder named `shared` beside the checkout."""
     path = ROOT.parent / "shared" / name
     if not path.exists():
+        if os.environ.get("CI") and (ROOT.parent / "shared").is_dir():
+            pytest.fail(f"../shared exists, so CI needs ../shared/{name}")
         pytest.skip(f"../shared/{name} is absent")
     return path
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+
+from rsalab_analysis.statistics.estimate import estimate
 
 
 @dataclass(frozen=True)
@@ -21,9 +22,10 @@ class Row:
     def of(
         cls, what: str, ratios: Sequence[float], least: float | None = None, most: float = math.inf
     ) -> "Row":
-        logs = np.log(ratios)
-        margin = stats.t.ppf(0.975, len(logs) - 1) * stats.sem(logs)
-        ratio, low, high = np.exp(logs.mean() + np.array([0, -margin, margin])).tolist()
+        """From one ratio for each round, of sides that took turns on one machine."""
+        one_boot = np.zeros(len(ratios), np.int64)
+        found = estimate(np.log([ratios]), one_boot, trim=0, exposed=False)
+        ratio, low, high = np.exp(found.value + found.margin() * [0, -1, 1]).tolist()
         return cls(what, ratio, low, high, least, most)
 
     @property

@@ -9,16 +9,16 @@ import numpy as np
 from .ratios import Row, off_curve
 from .sides import Bench
 
-# Variant, primes and bits; then the least ratio to OpenSSL for each operation and engine.
-SPEED_GOALS: dict[tuple[str, int, int], dict[tuple[str, str], float | None]] = {
-    ("crt", 2, bits): {
+# Variant and bits; then the least ratio to OpenSSL for each operation and engine.
+SPEED_GOALS: dict[tuple[str, int], dict[tuple[str, str], float | None]] = {
+    ("crt", bits): {
         ("sign", "mont"): 0.95,
         ("verify", "mont"): 1.0,
         ("sign", "lanes"): 1.25 if bits >= 2048 else None,
     }
     for bits in (1024, 2048, 3072, 4096)
-} | {("multiprime-3", 3, 2048): {("sign", "mont"): 1.6}}
-KEYS, KEY_BITS = 100, 2048
+} | {("multiprime-3", 2048): {("sign", "mont"): 1.6}}
+KEYS, KEYS_PER_ROUND, KEY_BITS = 100, 10, 2048
 CURVE_BITS = range(1024, 4097, 128)
 CURVE_TOLERANCE = 0.15
 GMP_BITS = (512, 704, 1024, 1408, 1536, 2048)
@@ -28,19 +28,18 @@ CURVE_SAMPLE_SECONDS, CURVE_ROUNDS_FACTOR = 0.01, 3
 
 def against_openssl(bench: Bench, rounds: int) -> Iterator[Row]:
     """Our speed over that of `openssl speed`, each run of which lies between two of ours."""
-    for (variant, primes, bits), goals in SPEED_GOALS.items():
+    for (variant, bits), goals in SPEED_GOALS.items():
         ours = {
             (operation, engine): bench.ours(variant, bits, operation, engine, SAMPLE_SECONDS)
             for operation, engine in goals
             if engine in bench.paths
         }
-        operations = list(dict.fromkeys(operation for operation, _ in ours))
         ratios = defaultdict(list)
         for _ in range(rounds):
             before = {cell: side() for cell, side in ours.items()}
-            theirs = bench.openssl_speed(bits, primes, len(operations))
+            theirs = bench.openssl_speed(variant, bits)
             for cell, side in reversed(ours.items()):
-                ratios[cell].append(2 * theirs[operations.index(cell[0])] / (before[cell] + side()))
+                ratios[cell].append(2 * theirs[cell[0]] / (before[cell] + side()))
         for cell in ours:
             yield Row.of(f"`{variant}` {bits} {cell[0]}, `{cell[1]}`", ratios[cell], goals[cell])
 
@@ -57,11 +56,9 @@ def against_genpkey(bench: Bench, _rounds: int) -> Iterator[Row]:
             for seed in range(KEYS)
         ]
     )
-    # The times have a long tail and it is their sum that counts, so the interval is a bootstrap.
-    totals = np.random.default_rng(1).choice(seconds, (10_000, KEYS)).sum(axis=1)
-    low, high = np.quantile(totals[:, 0] / totals[:, 1], [0.025, 0.975]).tolist()
-    ratio = seconds[:, 0].sum() / seconds[:, 1].sum()
-    yield Row(f"`crt` {KEY_BITS} keygen, {KEYS} keys", ratio, low, high, least=1.0)
+    # The times have a long tail and it is their sum that counts, so a round has several keys.
+    totals = seconds.reshape(-1, KEYS_PER_ROUND, 2).sum(axis=1)
+    yield Row.of(f"`crt` {KEY_BITS} keygen, {KEYS} keys", list(totals[:, 0] / totals[:, 1]), 1.0)
 
 
 def against_curve(bench: Bench, rounds: int) -> Iterator[Row]:
@@ -73,11 +70,11 @@ def against_curve(bench: Bench, rounds: int) -> Iterator[Row]:
             for bits in CURVE_BITS
         }
         # Each sample lies between two of one size, which takes out drifts in the machine's speed.
-        yardstick, ratios = sides[CURVE_BITS[0]], []
+        reference, ratios = sides[CURVE_BITS[0]], []
         for _ in range(CURVE_ROUNDS_FACTOR * rounds):
-            relative, after = {}, yardstick()
+            relative, after = {}, reference()
             for bits in order.sample(CURVE_BITS, len(CURVE_BITS)):
-                before, seconds, after = after, sides[bits](), yardstick()
+                before, seconds, after = after, sides[bits](), reference()
                 relative[bits] = seconds / (before + after)
             ratios.append(off_curve(CURVE_BITS, [relative[bits] for bits in CURVE_BITS]))
         for bits, found in zip(CURVE_BITS, zip(*ratios, strict=True), strict=True):

@@ -9,15 +9,18 @@ import resource
 import subprocess
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from rsalab.errors import MissingToolError, RsalabError
 from rsalab.platforms import this_platform
+from rsalab.programs.openssl_speed import read_speed, speed_job
+from rsalab.targets.process import JobRunner
 from rsalab.tools.build import build_rsabench
 from rsalab.tools.openssl import openssl_folder
+from rsalab_analysis.runs.cell import Cell
 
 Side = Callable[[], float]
 
@@ -80,21 +83,14 @@ class Bench:
         count = unit * max(1, round(seconds / seconds_each(COUNT_UNIT) / unit))
         return lambda: seconds_each(count)
 
-    def openssl_speed(self, bits: int, primes: int, operations: int) -> list[float]:
-        """Seconds to sign, then to verify. It is stopped before the loops that follow those."""
-        command = [str(self.openssl), "speed", "-mr", "-seconds", "1", "-primes", str(primes)]
-        command += [*([] if self.cpu_time else ["-elapsed"]), f"rsa{bits}"]
-        found: list[float] = []
-        with subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-        ) as process:
-            for line in process.stdout or ():
-                if loop := re.fullmatch(rf"\+R{len(found) + 1}:(\d+):{bits}:([\d.]+)\s*", line):
-                    found.append(float(loop[2]) / int(loop[1]))
-                if len(found) == operations:
-                    process.kill()
-                    return found
-        raise RsalabError(f"`{' '.join(command)}` ended without a figure.")
+    def openssl_speed(self, variant: str, bits: int) -> dict[str, float]:
+        """The seconds of one operation, by its name."""
+        cells = [Cell(variant, "openssl", 1, bits, operation) for operation in ("sign", "verify")]
+        job = speed_job(this_platform(), cells[0], 1)
+        options = [word for word in job.argv[1:] if not (self.cpu_time and word == "-elapsed")]
+        result = JobRunner().run(replace(job, argv=(str(self.openssl), *options)), self.folder)
+        loops = {cell.operation: read_speed(result, cell) for cell in cells}
+        return {operation: seconds / count for operation, (count, seconds) in loops.items()}
 
     def process_seconds(self, *command: object) -> float:
         def clock() -> float:

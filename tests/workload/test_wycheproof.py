@@ -78,3 +78,17 @@ def test_three_primes(any_rsabench, ways, tmp_path):
             assert (
                 apply(any_rsabench, key_file, "decrypt", [test["ct"]], check=False).returncode == 2
             )
+
+
+@pytest.mark.parametrize(
+    ("ci", "has_shared", "outcome"),
+    [("1", True, pytest.fail), ("1", False, pytest.skip), ("", True, pytest.skip)],
+)
+def test_ci_cannot_pass_over_a_missing_file(ci, has_shared, outcome, monkeypatch, tmp_path):
+    monkeypatch.setenv("CI", ci)
+    monkeypatch.setattr(support, "ROOT", tmp_path / "checkout")
+    if has_shared:
+        (tmp_path / "shared").mkdir()
+    with pytest.raises((pytest.fail.Exception, pytest.skip.Exception)) as raised:
+        groups_of("rsa_signature_2048_sha256")
+    assert raised.type is outcome.Exception
