@@ -15,7 +15,7 @@ CONDA_PACKAGES = ["actionlint", "powershell >=7.4"]
 
 def main() -> None:
     for platform in (this_platform(), WINDOWS):
-        hyperfine_binary(platform, for_wine=platform == WINDOWS)
+        hyperfine_binary(platform, from_source=platform == WINDOWS)
         openssl_folder(platform)
     wine_environment()
 

@@ -15,8 +15,8 @@ from rsalab import load_run
 from rsalab.config.load import load_config
 from rsalab.console import progress_console
 from rsalab.measuring.experiment import start_run
-from rsalab.targets.base import Description, Job, JobResult, Stage, Target
-from rsalab.targets.selection import select_targets
+from rsalab.planning.selection import select_targets
+from rsalab.targets.base import Description, Job, JobResult, StageMaker, Target
 
 LONGER = 10
 TOLERANCE = 0.10
@@ -38,7 +38,7 @@ class Shadowed(Target):
     def check(self) -> None:
         self._target.check()
 
-    def prepare(self, stage: Stage) -> None:
+    def prepare(self, stage: StageMaker) -> None:
         self._target.prepare(stage)
 
     def describe(self) -> Description:

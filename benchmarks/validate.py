@@ -24,9 +24,9 @@ from rsalab.config.document import Origin
 from rsalab.config.load import check_config
 from rsalab.console import progress_console
 from rsalab.measuring.experiment import start_run
+from rsalab.planning.selection import select_targets
 from rsalab.targets.base import Job, JobResult
 from rsalab.targets.local import LocalTarget
-from rsalab.targets.selection import select_targets
 from rsalab_analysis.runs.folder import default_folder
 
 EXTRA_WORK = 0.05

@@ -9,7 +9,7 @@ import psutil
 
 from rsalab.config.load import load_config
 from rsalab.measuring.experiment import start_run
-from rsalab.targets.selection import select_targets
+from rsalab.planning.selection import select_targets
 
 SMALL = {
     "targets": {"a": {"kind": "local"}, "b": {"kind": "local"}},

@@ -5,9 +5,12 @@ import shutil
 import subprocess
 
 from rsalab.platforms import WINDOWS
-from rsalab.programs.hyperfine import read_timing, timing_job
+from rsalab.programs.base import Work
+from rsalab.programs.hyperfine import read_timing
+from rsalab.programs.keys import key_name
+from rsalab.programs.local_rsabench import LocalRsabench
 from rsalab.programs.openssl_speed import read_speed, speed_job
-from rsalab.programs.rsabench import LocalRsabench, Work, key_name
+from rsalab.programs.rsabench import rsabench_timing_job, run_command
 from rsalab.targets.base import Job
 from rsalab.tools.build import build_rsabench
 from rsalab.tools.hyperfine import hyperfine_binary
@@ -25,7 +28,7 @@ _ONCE = ("./hyperfine.exe", "--shell=none", "--runs", "1", "--style", "none")
 _ENDLESS = " ".join(["./rsabench.exe", *_WORK.arguments(pin=False, count=10**9)])
 
 JOBS = {
-    "timing": timing_job(WINDOWS, _WORK, pin=True, timeout=120),
+    "timing": rsabench_timing_job(WINDOWS, _WORK, pin=True, timeout=120),
     # hyperfine repeats the names that it is given, and so shows how its arguments arrived.
     "arguments": Job(
         (
@@ -46,9 +49,9 @@ JOBS = {
 }
 
 
-def fill_stage(folder, for_wine):
+def fill_stage(folder, from_source):
     (folder / "keys").mkdir(parents=True)
-    hyperfine = hyperfine_binary(WINDOWS, for_wine=for_wine)
+    hyperfine = hyperfine_binary(WINDOWS, from_source=from_source)
     for program in (build_rsabench(WINDOWS), hyperfine, *hyperfine.parent.glob("*.dll")):
         shutil.copy(program, folder)
     shutil.copytree(openssl_folder(WINDOWS), folder / "openssl")
@@ -61,7 +64,7 @@ def check(results, stage):
     """`results` has a JobResult under each name of JOBS."""
     assert results["timing"].exit_status == 0, results["timing"]
     timing = read_timing(results["timing"].stdout)
-    here = [LocalRsabench().path, *_WORK.arguments(pin=False)]
+    here = [LocalRsabench().path, *run_command(WINDOWS, _WORK, pin=False)[1:]]
     expected = json.loads(subprocess.run(here, cwd=stage, capture_output=True, check=True).stdout)
     assert (timing.loop["count"], timing.loop["checksum"]) == (200, expected["checksum"])
     assert timing.total_seconds > timing.loop["seconds"] > 0

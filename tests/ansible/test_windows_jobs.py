@@ -62,7 +62,7 @@ def under_wine(steps, script, **parameters):
 @pytest.fixture
 def stage(tmp_path):
     support.require_tool("wine")
-    return windows_jobs.fill_stage(tmp_path / windows_jobs.FOLDER_NAME / "stage", for_wine=True)
+    return windows_jobs.fill_stage(tmp_path / windows_jobs.FOLDER_NAME / "stage", from_source=True)
 
 
 def test_jobs_run_in_a_folder_with_a_space_and_an_accent(stage):

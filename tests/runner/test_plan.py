@@ -10,13 +10,12 @@ from rsalab.errors import InputError
 from rsalab.measuring.calibration import key_count, shared_counts
 from rsalab.measuring.schedule import blocks, boot_of, round_order, work_seed
 from rsalab.planning.cells import make_plan
-from rsalab.programs.rsabench import LocalRsabench
 from rsalab_analysis.runs.cell import Cell
 from running import write_config
 
 
 def plan_of(folder, **matrix):
-    return make_plan(load_config(write_config(folder, matrix=matrix)), LocalRsabench())
+    return make_plan(load_config(write_config(folder, matrix=matrix)))
 
 
 def test_cells_carry_full_names_once(tmp_path):
@@ -37,7 +36,7 @@ def test_an_impossible_cell_is_kept_with_its_reason(tmp_path):
 
 def test_a_batch_is_never_timed_half_empty(tmp_path):
     plan = plan_of(tmp_path, variants="batch-3", bits=1024, operations="decrypt")
-    assert list(plan.steps.values()) == [3]
+    assert [support.step for support in plan.supported.values()] == [3]
 
 
 def test_an_unknown_variant_names_its_line_and_the_nearest(tmp_path):
@@ -52,7 +51,7 @@ def test_a_matrix_with_nothing_to_measure_is_refused(tmp_path):
 
 @pytest.mark.parametrize("name", presets())
 def test_every_preset_has_a_plan(name):
-    assert make_plan(load_config(name), LocalRsabench()).supported
+    assert make_plan(load_config(name)).supported
 
 
 def test_plan_prints_and_writes_nothing(tmp_path):

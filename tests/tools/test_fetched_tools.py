@@ -42,7 +42,7 @@ def test_hyperfine_runs_alone_in_an_empty_environment(tmp_path):
 
 
 def test_hyperfine_times_a_program_under_wine(under_wine, wine_harness, tmp_path):
-    hyperfine = under_wine(shutil.copy(hyperfine_binary(WINDOWS, for_wine=True), tmp_path))
+    hyperfine = under_wine(shutil.copy(hyperfine_binary(WINDOWS, from_source=True), tmp_path))
     shutil.copy(wine_harness.path, tmp_path)
     options = ["--shell=none", "--runs", "2", "--style", "none", "--export-json", "-"]
     done = hyperfine(*options, "./harness.exe facts", cwd=tmp_path)

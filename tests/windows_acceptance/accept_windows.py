@@ -33,7 +33,7 @@ def inventory(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def stage(tmp_path_factory):
-    folder = windows_jobs.fill_stage(tmp_path_factory.mktemp("stage"), for_wine=STAND_IN)
+    folder = windows_jobs.fill_stage(tmp_path_factory.mktemp("stage"), from_source=STAND_IN)
 
     def stage(platform):
         assert platform == WINDOWS, "name only Windows hosts, or choose them with LIMIT=PATTERN"
@@ -80,7 +80,9 @@ def test_a_run_against_this_machine(entry, tmp_path):
         "rounds": 3,
     }
     if STAND_IN:
-        config["tools"] = {"hyperfine": {"windows": str(hyperfine_binary(WINDOWS, for_wine=True))}}
+        config["tools"] = {
+            "hyperfine": {"windows": str(hyperfine_binary(WINDOWS, from_source=True))}
+        }
     (tmp_path / "config.yaml").write_text(json.dumps(config))
     done = support.rsalab("run", tmp_path / "config.yaml", "--out", tmp_path / "run")
     assert done.returncode == 0, done.stderr

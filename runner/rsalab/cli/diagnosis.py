@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 from rsalab.config.model import Config
-from rsalab.config.target_specs import TargetSpec, WineSpec
+from rsalab.config.target_specs import TargetSpec
 from rsalab.errors import RsalabError
 from rsalab.locations import cache_dir
 from rsalab.planning.cells import make_plan
-from rsalab.programs.rsabench import LocalRsabench
-from rsalab.targets.selection import check_entry, targets_of
+from rsalab.planning.selection import check_targets
+from rsalab.programs.local_rsabench import LocalRsabench
+from rsalab.targets.base import Target
+from rsalab.targets.kinds import targets_of
 from rsalab.tools.build import compiler_version
 
 # Above this share of a core, other work competes for caches and for the turbo budget.
@@ -68,19 +70,20 @@ def conditions(facts: Mapping[str, Any]) -> Iterator[Finding]:
 
 
 def _target_finding(config: Config, name: str, spec: TargetSpec, subject: str) -> Finding:
+    targets: list[Target] = []
     try:
         targets = targets_of(name, spec)
-        check_entry(config, spec, targets)
+        check_targets(config, targets)
     except RsalabError as error:
-        is_optional = isinstance(spec, WineSpec) and spec.optional
+        is_optional = any(target.is_optional for target in targets)
         return Finding("warning" if is_optional else "missing", subject, str(error))
-    hosts = f", {len(targets)} host(s), not contacted" if spec.kind == "inventory" else ""
+    hosts = "" if targets[0].platform else f", {len(targets)} host(s), not contacted"
     return Finding("ok", subject, f"{spec.kind}{hosts}")
 
 
 def examine(config: Config) -> Iterator[Finding]:
     rsabench = LocalRsabench()
-    plan, facts = make_plan(config, rsabench), rsabench.ask("facts")
+    plan, facts = make_plan(config), rsabench.ask("facts")
     engines = ", ".join(f"{e['name']} ({e['path']})" for e in rsabench.ask("list")["engines"])
     cells = f"{len(plan.supported)} cells, and {len(plan.exclusions)} unsupported"
     yield Finding("ok", "config", f"{config.name}: {cells}")

@@ -22,16 +22,14 @@ def command(config: str, overrides: tuple[str, ...]) -> None:
 
     from rsalab.planning.cells import make_plan
     from rsalab.planning.forecast import forecast_text
-    from rsalab.programs.rsabench import LocalRsabench
-    from rsalab.targets.selection import targets_of
+    from rsalab.targets.kinds import targets_of
 
-    plan = make_plan(loaded, LocalRsabench())
+    plan = make_plan(loaded)
     targets = [t for name, spec in loaded.targets.items() for t in targets_of(name, spec)]
     reasons = {each.cell: f"unsupported: {each.reason}" for each in plan.exclusions}
     cells = ([*map(str, cell.released), reasons.get(cell, "")] for cell in plan.cells)
     show(text_table(["Variant", "Engine", "Threads", "Bits", "Operation", "Note"], cells))
     click.echo()
-    kinds = {"wine": "wine (Wine, not Windows)"}
-    rows = ([t.name, kinds.get(t.kind, t.kind), t.host] for t in targets)
+    rows = ([t.name, t.kind_label, t.host] for t in targets)
     show(text_table(["Target", "Kind", "Host"], rows))
-    click.echo(f"\n{forecast_text(loaded, plan)}")
+    click.echo(f"\n{forecast_text(loaded, plan, targets)}")

@@ -37,8 +37,7 @@ def command(file: Path, on: str | None, out: Path | None) -> None:
     from rsalab.measuring.repeat import REPRODUCTION, config_for, repeat
     from rsalab.planning.cells import make_plan
     from rsalab.planning.forecast import forecast_text
-    from rsalab.programs.rsabench import LocalRsabench
-    from rsalab.targets.selection import select_targets
+    from rsalab.planning.selection import select_targets
     from rsalab_analysis.files import write_atomically
     from rsalab_analysis.runs.bundle.reading import read_bundle
     from rsalab_analysis.runs.folder import REPORT
@@ -46,7 +45,7 @@ def command(file: Path, on: str | None, out: Path | None) -> None:
 
     bundle = read_bundle(file)
     selection = select_targets(config_for(bundle, file, load_config(on) if on else None))
-    note(forecast_text(selection.config, make_plan(selection.config, LocalRsabench())))
+    note(forecast_text(selection.config, make_plan(selection.config), selection.targets))
     folder = repeat(bundle, selection, out)
     is_done = report_on(folder / REPRODUCTION)
     account = account_of(folder)

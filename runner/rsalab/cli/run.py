@@ -47,6 +47,6 @@ def command(
 
     from rsalab.cli.conclusion import conclude
     from rsalab.measuring.experiment import start_run
-    from rsalab.targets.selection import select_targets
+    from rsalab.planning.selection import select_targets
 
     conclude(start_run(select_targets(loaded, targets, fallback), out))

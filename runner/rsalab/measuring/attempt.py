@@ -1,4 +1,4 @@
-"""One sitting of a run, new or resumed: from keys to rounds, and a clean end whatever happens."""
+"""One attempt at a run, new or resumed: from keys to rounds, and a clean end whatever happens."""
 
 import errno
 import logging
@@ -16,9 +16,8 @@ from rsalab.measuring.calibration import Calibrator
 from rsalab.measuring.fleet import Fleet
 from rsalab.measuring.record import RunRecord, log, tell
 from rsalab.measuring.rounds import Rounds
-from rsalab.planning.cells import PEER_ENGINE, Plan
+from rsalab.planning.cells import Plan
 from rsalab.programs.keys import provide_keys
-from rsalab.programs.rsabench import LocalRsabench
 from rsalab.targets.base import Target
 from rsalab.tools.cache import digest
 from rsalab.tools.stage import Stages
@@ -72,15 +71,15 @@ def _measure(
 ) -> None:
     folder, manifest = record.folder, record.manifest
     manifest.key_hashes = provide_keys(
-        folder / KEYS, plan.keys, manifest.key_hashes, config, LocalRsabench(), tell
+        folder / KEYS, plan.keys, manifest.key_hashes, config, plan.programs.rsabench.local, tell
     )
     # Named for the folder, whose lock we hold, so that a resumed run clears a killed one's.
     root = cache_dir("stages") / digest(bytes(folder.resolve()))[:16]
-    with_openssl = any(cell.engine == PEER_ENGINE for cell in plan.supported)
-    stages = Stages(root, config, folder / KEYS, with_openssl)
+    programs = plan.programs.used
+    stages = Stages(root, config, folder / KEYS, [program.stage for program in programs])
     for target in targets:
         target.log_dir = (folder / LOGS).absolute()
-    fleet = Fleet(targets, record, stages)
+    fleet = Fleet(targets, record, programs, stages)
     with ExitStack() as ending:
         ending.callback(stages.remove)
         ending.callback(fleet.release)
@@ -93,7 +92,7 @@ def _measure(
         record.save()
 
 
-def sit(
+def attempt(
     folder: Path,
     manifest: Manifest,
     config: Config,

@@ -1,6 +1,6 @@
 """The short run that proves equal checksums, and the count that fills a sample."""
 
-import json
+import contextlib
 import math
 import time
 from collections.abc import Mapping
@@ -10,9 +10,9 @@ from rsalab.config.model import Config
 from rsalab.measuring.fleet import Fleet
 from rsalab.measuring.record import RunRecord
 from rsalab.measuring.survey import failure_text
-from rsalab.planning.cells import PEER_ENGINE, Plan
-from rsalab.programs.rsabench import Work, program
-from rsalab.targets.base import Job, JobResult, Target
+from rsalab.planning.cells import Plan
+from rsalab.programs.base import Work
+from rsalab.targets.base import JobResult, Target
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.manifest import Calibration, Exclusion
 from rsalab_analysis.runs.run import Sample
@@ -30,7 +30,7 @@ _LIKE_SPEED = 2.5  # wider than trials of one machine differ, even a busy one
 
 
 @dataclass
-class _Trial:
+class _Trials:
     """What the trials of one cell have shown so far."""
 
     checksum: str  # of the first, whose count is the same on every target
@@ -75,7 +75,7 @@ def key_count(seconds: float, costs: Mapping[str, float]) -> int:
 class Calibrator:
     def __init__(self, config: Config, plan: Plan, record: RunRecord, fleet: Fleet) -> None:
         self._config, self._plan, self._record, self._fleet = config, plan, record, fleet
-        self._trials: dict[Cell, dict[str, _Trial]] = {}
+        self._trials: dict[Cell, dict[str, _Trials]] = {}
 
     def run(self, keygen_counts: Mapping[Cell, int]) -> None:
         """Calibrates whatever is not yet. `keygen_counts` repeats another run's keys."""
@@ -88,15 +88,15 @@ class Calibrator:
                 count = earlier.get(cell) or keygen_counts.get(cell) or key_count(seconds, costs)
                 counts = dict.fromkeys(costs, count)
             else:
-                counts = shared_counts(seconds, costs, self._plan.steps[cell])
+                counts = shared_counts(seconds, costs, self._plan.supported[cell].step)
             for target, trial in trials.items():
                 self._settle(target, cell, trial, counts[target])
         self._record.save()
 
     def _calibrate(self, target: Target) -> None:
         cells = self._cells_to_try(target)
-        trials: dict[Cell, _Trial] = {}
-        counts = {cell: self._plan.check_counts[cell] for cell in cells}
+        trials: dict[Cell, _Trials] = {}
+        counts = {cell: self._plan.supported[cell].check_count for cell in cells}
         enough = self._config.seconds_per_sample * _TRIAL_SHARE
         for _ in range(_MOST_TRIALS):
             failed = self._try(target, counts, trials)
@@ -104,7 +104,7 @@ class Calibrator:
                 trials.pop(cell, None)
             counts = {
                 cell: min(
-                    count_for(enough, trial.seconds_each, self._plan.steps[cell]),
+                    count_for(enough, trial.seconds_each, self._plan.supported[cell].step),
                     trial.count * _MOST_GROWTH,
                 )
                 for cell, trial in trials.items()
@@ -117,7 +117,7 @@ class Calibrator:
         record, name = self._record, target.name
         facts = record.manifest.targets[name].facts
         cells = []
-        for cell in self._plan.supported:
+        for cell, support in self._plan.supported.items():
             if isinstance(cores := facts.get("cores"), int) and cell.threads > cores:
                 record.notice(
                     f"{name} has {cores} core(s), so its cells with {cell.threads} threads share "
@@ -125,44 +125,47 @@ class Calibrator:
                 )
             if (name, cell) in record.calibrations or not record.is_possible(name, cell):
                 continue
-            if cell.engine == PEER_ENGINE:  # it runs for a set time, on keys of its own
-                record.calibrate(Calibration(target=name, cell=cell, count=0, checksum=""))
-            elif f"path_{cell.engine}" in facts:
-                cells.append(cell)
-            else:
-                reason = f"this CPU cannot run the {cell.engine} engine"
+            program = self._plan.programs.of(cell)
+            if reason := program.why_not_on(record.manifest.targets[name], cell):
                 record.exclude(
                     Exclusion(cell=cell, status="unsupported", reason=reason, target=name)
+                )
+            elif support.check_count:
+                cells.append(cell)
+            else:
+                seconds = program.expected_seconds(cell, self._config.seconds_per_sample)
+                record.calibrate(
+                    Calibration(target=name, cell=cell, count=0, checksum="", seconds=seconds)
                 )
         return cells
 
     def _try(
-        self, target: Target, counts: dict[Cell, int], trials: dict[Cell, _Trial]
+        self, target: Target, counts: dict[Cell, int], trials: dict[Cell, _Trials]
     ) -> dict[Cell, int]:
         """Adds to `trials`, and returns the part of `counts` that failed but did not hang."""
         failed = {}
-        config, rsabench = self._config, program(self._fleet.platform_of(target))
-        works = [Work(cell, count, config.seed) for cell, count in counts.items()]
-        jobs = [Job((rsabench, *work.arguments(config.pin)), config.timeout) for work in works]
+        programs, platform = self._plan.programs, self._fleet.platform_of(target)
+        works = [Work(cell, count, self._config.seed) for cell, count in counts.items()]
+        jobs = [programs.of(work.cell).trial_job(platform, work) for work in works]
         for result, work in zip(self._fleet.results(target, jobs), works, strict=False):
-            cell = work.cell
-            try:
-                loop = json.loads(result.stdout if result.exit_status == 0 else "")
-                checksum = str(loop["checksum"])
-                seconds_each = max(float(loop["seconds"]), _SHORTEST_SECONDS) / work.count
-            except (ValueError, LookupError, TypeError):
+            cell, trial = work.cell, None
+            if result.exit_status == 0:
+                with contextlib.suppress(ValueError):
+                    trial = programs.of(cell).read_trial(result)
+            if trial is None:
                 self._record_failure(target, cell, result)
                 if result.exit_status is None:
                     trials.pop(cell, None)
                 else:
                     failed[cell] = work.count
                 continue
+            seconds_each = max(trial.seconds, _SHORTEST_SECONDS) / work.count
             if cell in trials:
                 trials[cell].repeat(cell, work.count, seconds_each)
                 continue
-            trials[cell] = _Trial(checksum, work.count, seconds_each)
-            self._record.compare_checksum(target.name, cell, work.count, None, checksum)
-            self._record.manifest.targets[target.name].facts["pinned"] = loop.get("pinned")
+            trials[cell] = _Trials(trial.checksum, work.count, seconds_each)
+            self._record.compare_checksum(target.name, cell, work.count, None, trial.checksum)
+            self._record.manifest.targets[target.name].facts["pinned"] = trial.pinned
         return failed
 
     def _record_failure(self, target: Target, cell: Cell, result: JobResult) -> None:
@@ -177,14 +180,14 @@ class Calibrator:
             )
         )
 
-    def _settle(self, target: str, cell: Cell, trial: _Trial, count: int) -> None:
+    def _settle(self, target: str, cell: Cell, trial: _Trials, count: int) -> None:
         self._record.calibrate(
             Calibration(
                 target=target,
                 cell=cell,
                 count=count,
                 checksum=trial.checksum,
-                check_count=self._plan.check_counts[cell],
+                check_count=self._plan.supported[cell].check_count,
                 seconds=count * trial.seconds_each,
             )
         )

@@ -12,13 +12,11 @@ from rsalab.config.document import Origin
 from rsalab.config.load import check_config
 from rsalab.errors import InputError
 from rsalab.locations import shipped
-from rsalab.measuring.attempt import sit
+from rsalab.measuring.attempt import attempt
 from rsalab.planning.cells import make_plan
-from rsalab.programs.rsabench import LocalRsabench
-from rsalab.targets.selection import Selection, select_targets
+from rsalab.planning.selection import Selection, select_targets
 from rsalab.tools.build import source_sha256
 from rsalab_analysis.files import write_atomically
-from rsalab_analysis.importing.openssl_speed import OPENSSL_SPEED
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.folder import (
     KEYS,
@@ -30,7 +28,7 @@ from rsalab_analysis.runs.folder import (
     refuse_used_folder,
     write_manifest,
 )
-from rsalab_analysis.runs.manifest import EngineRecord, Manifest, TargetRecord
+from rsalab_analysis.runs.manifest import Manifest, TargetRecord
 from rsalab_analysis.runs.sample_log import missing_count
 from rsalab_analysis.runs.stored_config import StoredConfig
 from rsalab_analysis.statistics import PILOT_ROUNDS
@@ -60,7 +58,7 @@ def start_run(selection: Selection, out: Path | None, precedent: Precedent | Non
     config, precedent = selection.config, precedent or Precedent()
     if out:
         refuse_used_folder(out)
-    plan = make_plan(config, LocalRsabench())
+    plan = make_plan(config)
     manifest = Manifest(
         run_id=uuid.uuid4().hex,
         name=config.name,
@@ -77,12 +75,7 @@ def start_run(selection: Selection, out: Path | None, precedent: Precedent | Non
             for target in selection.targets
         },
         cells=plan.cells,
-        engines={
-            cell.engine: OPENSSL_SPEED
-            if cell.engine == "openssl"
-            else EngineRecord(program="rsabench", shared=True)
-            for cell in plan.cells
-        },
+        engines=plan.engines,
         variants=plan.variants,
         exclusions=plan.exclusions,
     )
@@ -93,7 +86,7 @@ def start_run(selection: Selection, out: Path | None, precedent: Precedent | Non
         (folder / KEYS).mkdir()
         for name, key in precedent.keys.items():
             write_atomically(folder / KEYS / name, key)
-        sit(folder, manifest, config, plan, selection.targets, precedent.keygen_counts)
+        attempt(folder, manifest, config, plan, selection.targets, precedent.keygen_counts)
     return folder
 
 
@@ -114,4 +107,4 @@ def resume_run(folder: Path) -> None:
             )
         config = check_config(manifest.config.as_written(), Origin(str(folder / MANIFEST)))
         selection = select_targets(config, list(manifest.targets))
-        sit(folder, manifest, config, make_plan(config, LocalRsabench()), selection.targets, {})
+        attempt(folder, manifest, config, make_plan(config), selection.targets, {})

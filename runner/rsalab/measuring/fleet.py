@@ -10,6 +10,7 @@ from rsalab.errors import InputError, RsalabError, TargetError
 from rsalab.measuring.record import RunRecord, tell
 from rsalab.measuring.survey import changes, survey
 from rsalab.platforms import Platform
+from rsalab.programs.base import Program
 from rsalab.targets.base import CONTROLLER, Job, JobResult, Target
 from rsalab.tools.stage import Stages
 
@@ -27,8 +28,15 @@ class _StoppedError(Exception):
 
 
 class Fleet:
-    def __init__(self, targets: Sequence[Target], record: RunRecord, stages: Stages) -> None:
+    def __init__(
+        self,
+        targets: Sequence[Target],
+        record: RunRecord,
+        programs: Sequence[Program],
+        stages: Stages,
+    ) -> None:
         self._targets, self._record, self._stages = list(targets), record, stages
+        self._programs = programs
         self._set_aside: set[str] = set()
         self._stopping = threading.Event()
         self._pool = ThreadPoolExecutor(HOSTS_AT_ONCE)
@@ -101,8 +109,11 @@ class Fleet:
     def _prepare(self, target: Target) -> None:
         self._unwind_if_stopping()
         manifest = self._record.manifest
-        target.prepare(partial(self._stages.folder, for_wine=target.kind == "wine"))
-        before, now = manifest.targets[target.name], survey(target, self._stages, manifest.run_id)
+        stage_for = partial(self._stages.stage, from_source=not target.runs_packaged_tools)
+        target.prepare(lambda platform: stage_for(platform).folder)
+        stage = stage_for(target.describe().platform)
+        before = manifest.targets[target.name]
+        now = survey(target, self._programs, stage, manifest.run_id)
         if not before.hashes:
             manifest.targets[target.name] = now
         elif changed := changes(before, now):

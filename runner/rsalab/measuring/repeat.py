@@ -8,7 +8,7 @@ from rsalab.config.model import Config
 from rsalab.config.target_specs import targets_here
 from rsalab.errors import InputError
 from rsalab.measuring.experiment import Precedent, start_run
-from rsalab.targets.selection import Selection
+from rsalab.planning.selection import Selection
 from rsalab_analysis.files import write_atomically
 from rsalab_analysis.runs.bundle.contents import Bundle
 from rsalab_analysis.runs.bundle.privacy import WORK_KEYS

@@ -9,21 +9,19 @@ from rsalab.measuring.fleet import Fleet
 from rsalab.measuring.progress import RoundProgress
 from rsalab.measuring.record import RunRecord
 from rsalab.measuring.sampling import read_sample, sample_job
-from rsalab.measuring.schedule import BATCH_SECONDS, blocks, boot_of, round_order, shuffled
-from rsalab.planning.cells import PEER_ENGINE, Plan
-from rsalab.targets.base import Job, Target
+from rsalab.measuring.schedule import blocks, boot_of, round_order, shuffled
+from rsalab.planning.cells import Plan
+from rsalab.targets.base import BATCH_SECONDS, Job, Target
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.sample_log import Slot
 from rsalab_analysis.statistics import rounds_needed
-
-_PEER_SECONDS = 1.0  # `openssl speed` takes no shorter time
 
 
 class Rounds:
     def __init__(self, config: Config, plan: Plan, record: RunRecord, fleet: Fleet) -> None:
         self._config, self._record, self._fleet = config, record, fleet
-        self._cells = plan.supported
-        self._peer_cells = [cell for cell in self._cells if cell.engine == PEER_ENGINE]
+        self._programs, self._cells = plan.programs, list(plan.supported)
+        self._timed_cells = [cell for cell, how in plan.supported.items() if not how.check_count]
         self._progress = RoundProgress()
         self._boot: int | None = None
         self._rounds_foreseen = 0
@@ -75,12 +73,14 @@ class Rounds:
             self._sample(target, failed, number)
 
     def _sample(self, target: Target, cells: list[Cell], number: int) -> list[Cell]:
-        """Returns the cells that failed. One that timed out is too dear to try again."""
+        """Returns the cells that failed. One that timed out is too slow to try again."""
         work, failed = self._jobs(target, cells, number), []
         results = self._fleet.results(target, list(work))
         for result, (job, served) in zip(results, work.items(), strict=False):
             for cell in served:
-                sample = read_sample(self._config, target, cell, number, job, result)
+                sample = read_sample(
+                    self._config, self._programs.of(cell), target, cell, number, job, result
+                )
                 self._record.add(sample)
                 self._progress.advance(self._seconds(target.name, cell))
                 if sample.status == "failed":
@@ -88,28 +88,32 @@ class Rounds:
         return failed
 
     def _jobs(self, target: Target, block: list[Cell], number: int) -> dict[Job, list[Cell]]:
-        """One run of `openssl speed` gives the samples of signing and of verifying."""
+        """A program that runs for a set time may give several cells' samples in one job."""
         record, platform = self._record, self._fleet.platform_of(target)
 
         def jobs_of(cells: list[Cell]) -> dict[Cell, Job]:
             return {
                 cell: sample_job(
-                    self._config, platform, record.calibrations[target.name, cell], number
+                    self._config,
+                    self._programs.of(cell),
+                    platform,
+                    record.calibrations[target.name, cell],
+                    number,
                 )
                 for cell in cells
                 if record.is_worth_trying(Slot(target.name, cell, number))
             }
 
         work = {job: [cell] for cell, job in jobs_of(block).items()}
-        if any(cell.engine == PEER_ENGINE for cell in block):
-            for cell, job in jobs_of(self._peer_cells).items():
+        if any(cell in self._timed_cells for cell in block):
+            for cell, job in jobs_of(self._timed_cells).items():
                 if job in work and cell not in work[job]:
                     work[job].append(cell)
         return work
 
     def _seconds(self, target: str, cell: Cell) -> float:
         calibrated = self._record.calibrations.get((target, cell))
-        return (calibrated.seconds or _PEER_SECONDS) if calibrated else 0.0
+        return calibrated.seconds if calibrated else 0.0
 
     def _seconds_to_do(self, number: int) -> float:
         return sum(
@@ -128,7 +132,7 @@ class Rounds:
             self._record.notice(
                 f"Holes in {late} round(s) were filled later, by `rsalab resume`. Those samples "
                 "were not taken beside the ones they are compared with, so a change in the "
-                "machine between the two sittings would bias their ratios."
+                "machine between the two attempts would bias their ratios."
             )
 
     def _decide_on_more(self, done: int, precision: float) -> None:

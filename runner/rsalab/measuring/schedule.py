@@ -8,10 +8,6 @@ from typing import TypeVar
 
 from rsalab_analysis.runs.cell import Cell
 
-# A target that pays for every call gets this much work at once. More would save little, and
-# would part in time the samples that are compared.
-BATCH_SECONDS = 45.0
-
 _Item = TypeVar("_Item")
 
 

@@ -1,16 +1,15 @@
 """Asking a prepared target what it is, and telling whether it has changed since."""
 
 import hashlib
-import json
-import re
+import itertools
+from collections.abc import Sequence
 
 from rsalab.errors import RsalabError
-from rsalab.programs.hyperfine import OLDEST_VERSION
-from rsalab.programs.rsabench import program
+from rsalab.platforms import Platform
+from rsalab.programs.base import Program, Survey
+from rsalab.programs.hyperfine import read_version, staged_hyperfine
 from rsalab.targets.base import Job, JobResult, Target
-from rsalab.tools.build import compiler_version
-from rsalab.tools.stage import Stages
-from rsalab_analysis.importing import openssl_speed
+from rsalab.tools.stage import Stage
 from rsalab_analysis.runs.manifest import TargetRecord
 
 _SURVEY_SECONDS = 120
@@ -28,54 +27,44 @@ def failure_text(result: JobResult, timeout: float) -> str:
     return f"exit status {result.exit_status}: {' '.join(lines[-3:])[:400] or 'no message'}"
 
 
-def _check_hyperfine_version(version: str) -> None:
-    numbers = tuple(int(number) for number in re.findall(r"\d+", version)[:2])
-    if numbers < OLDEST_VERSION:
-        raise RsalabError(
-            f"hyperfine {version} is too old. Name version "
-            f"{'.'.join(map(str, OLDEST_VERSION))} or later under `tools`, or remove that key."
-        )
-
-
-def survey(target: Target, stages: Stages, run_id: str) -> TargetRecord:
-    description = target.describe()
-    platform = description.platform
-    hashes = stages.hashes(platform, description.wine)
-    commands: list[tuple[str, ...]] = [
-        (program(platform), "facts"),
-        (program(platform), "list"),
-        (f"./{platform.executable('hyperfine')}", "--version"),
-    ]
-    if "openssl" in hashes:
-        commands.append((f"./openssl/bin/{platform.executable('openssl')}", "version", "-a"))
+def _ask(target: Target, commands: Sequence[tuple[str, ...]]) -> list[str]:
     results = list(target.measure([Job(argv, _SURVEY_SECONDS) for argv in commands]))
     for argv, result in zip(commands, results, strict=True):
         if result.exit_status != 0:
             raise RsalabError(f"`{' '.join(argv)}` failed: {failure_text(result, _SURVEY_SECONDS)}")
+    return [result.stdout for result in results]
+
+
+def _ask_programs(target: Target, platform: Platform, programs: Sequence[Program]) -> Survey:
+    asked = [program.survey_commands(platform) for program in programs]
+    timer = (staged_hyperfine(platform), "--version")
+    answers = iter(_ask(target, [timer, *itertools.chain(*asked)]))
     try:
-        facts = json.loads(results[0].stdout)
-        engines = json.loads(results[1].stdout)["engines"]
-        tools = {"hyperfine": results[2].stdout.split()[-1], "compiler": compiler_version()}
-        if "openssl" in hashes:
-            tools["openssl"] = results[3].stdout.split()[1]
-            facts |= openssl_speed.openssl_facts(results[3].stdout)
+        found = Survey(tools={"hyperfine": read_version(next(answers))})
+        for program, commands in zip(programs, asked, strict=True):
+            own = program.read_survey([next(answers) for _ in commands])
+            found.facts.update(own.facts)
+            found.tools.update(own.tools)
     except (ValueError, LookupError) as error:
         raise RsalabError(f"its programs gave an unreadable answer ({error}).") from error
-    _check_hyperfine_version(tools["hyperfine"])
-    if "wine_version" in facts:
-        tools["wine"] = facts["wine_version"]
+    return found
+
+
+def survey(target: Target, programs: Sequence[Program], stage: Stage, run_id: str) -> TargetRecord:
+    description = target.describe()
+    found = _ask_programs(target, description.platform, programs)
     machine = description.machine and hashlib.sha256(f"{run_id}{description.machine}".encode())
     return TargetRecord(
         kind=target.kind,
-        os=platform.os,
-        arch=platform.arch,
-        # The binary's own word counts too: a host of an inventory may be either.
-        wine=description.wine or "wine_version" in facts,
-        emulated=description.emulated or bool(facts.get("emulated")),
+        os=description.platform.os,
+        arch=description.platform.arch,
+        # The programs' own word counts too: a host of an inventory may be either.
+        wine=description.wine or "wine" in found.tools,
+        emulated=description.emulated or bool(found.facts.get("emulated")),
         host=target.host,
-        facts=facts | {f"path_{e['name']}": e["path"] for e in engines} | description.facts,
-        tools=tools | description.tools,
-        hashes=hashes,
+        facts=found.facts | description.facts,
+        tools=found.tools | description.tools,
+        hashes=stage.hashes,
         machine=machine.hexdigest()[:16] if machine else None,
     )
 

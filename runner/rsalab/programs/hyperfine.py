@@ -1,11 +1,12 @@
 """One call of hyperfine times a loop, and the same command with no loop."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
+from rsalab.errors import RsalabError
 from rsalab.platforms import Platform
-from rsalab.programs.rsabench import Work, program
 from rsalab.targets.base import Job
 
 OLDEST_VERSION = (1, 16)  # the first that exports to standard output
@@ -19,23 +20,30 @@ class Timing:
     loop: dict[str, Any]  # the line that `rsabench run` printed
 
 
-def timing_job(platform: Platform, work: Work, pin: bool, timeout: float) -> Job:
-    # No word has a space or a backslash, which hyperfine would split at or drop.
-    commands = [
-        # hyperfine's first child is dearer than the rest, which would inflate the start-up.
-        ["list"],
-        work.arguments(pin, count=0),
-        work.arguments(pin),
-    ]
-    return Job(
-        (
-            f"./{platform.executable('hyperfine')}",
-            *_OPTIONS,
-            *("--export-json", "-"),
-            *(" ".join([program(platform), *words]) for words in commands),
-        ),
-        timeout,
-    )
+def staged_hyperfine(platform: Platform) -> str:
+    return f"./{platform.executable('hyperfine')}"
+
+
+def read_version(answer: str) -> str:
+    """From `hyperfine --version`. Raises RsalabError if it is too old."""
+    version = answer.split()[-1]
+    if tuple(int(number) for number in re.findall(r"\d+", version)[:2]) < OLDEST_VERSION:
+        raise RsalabError(
+            f"hyperfine {version} is too old. Name version "
+            f"{'.'.join(map(str, OLDEST_VERSION))} or later under `tools`, or remove that key."
+        )
+    return version
+
+
+def timing_job(
+    platform: Platform, warm_up: list[str], empty: list[str], full: list[str], timeout: float
+) -> Job:
+    """No word may have a space or a backslash, which hyperfine would split at or drop.
+
+    `warm_up` runs first, because hyperfine's first child is slower than the rest.
+    """
+    commands = (" ".join(words) for words in (warm_up, empty, full))
+    return Job((staged_hyperfine(platform), *_OPTIONS, "--export-json", "-", *commands), timeout)
 
 
 def _json_documents(text: str) -> list[Any]:

@@ -7,8 +7,12 @@ from pathlib import Path
 from rsalab.config.model import Config
 from rsalab.errors import InputError
 from rsalab.locations import cache_dir
-from rsalab.programs.rsabench import LocalRsabench, key_name
+from rsalab.programs.local_rsabench import LocalRsabench
 from rsalab_analysis.files import file_sha256, write_atomically
+
+
+def key_name(variant: str, bits: int) -> str:
+    return f"{variant}-{bits}.key"
 
 
 def provide_keys(

@@ -2,10 +2,18 @@
 
 import math
 import re
+import shutil
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
+from rsalab.config.model import Config
 from rsalab.errors import RsalabError
 from rsalab.platforms import Platform
+from rsalab.programs.base import Figures, Program, Support, Survey, Work
 from rsalab.targets.base import Job, JobResult
+from rsalab.tools.openssl import openssl_folder
+from rsalab.tools.stage import link, own_tool
+from rsalab_analysis.importing.openssl_speed import OPENSSL_SPEED, openssl_facts
 from rsalab_analysis.runs.cell import Cell
 
 SIZES = (512, 1024, 2048, 3072, 4096, 7680, 15360)
@@ -16,6 +24,49 @@ _RESULT_TAGS = {"sign": "+R1:", "verify": "+R2:"}
 _MULTIPRIME = re.compile(r"multiprime-(\d{1,3})")
 _SPARE_SECONDS = 120
 _KEY_SECONDS_AT_4096_BITS = 120  # `-primes` makes a key first, perhaps on an emulated CPU
+
+
+class OpensslSpeed(Program):
+    """It runs for a set time, on keys of its own."""
+
+    record = OPENSSL_SPEED
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+
+    def support(self, cell: Cell) -> Support | str:
+        return unsupported_reason(cell) or Support()
+
+    def expected_seconds(self, cell: Cell, wanted: float) -> float:
+        return max(1, round(wanted))
+
+    def check(self, platform: Platform) -> None:
+        self._own_folder(platform)
+
+    def stage(self, platform: Platform, folder: Path) -> Mapping[str, Path]:
+        source = self._own_folder(platform) or openssl_folder(platform)
+        shutil.copytree(source, folder / "openssl", copy_function=link)
+        return {"openssl": folder / _staged(platform)}
+
+    def survey_commands(self, platform: Platform) -> list[tuple[str, ...]]:
+        return [(_staged(platform), "version", "-a")]
+
+    def read_survey(self, answers: Sequence[str]) -> Survey:
+        return Survey(dict(openssl_facts(answers[0])), {"openssl": answers[0].split()[1]})
+
+    def sample_job(self, platform: Platform, work: Work, timeout: float) -> Job:
+        return speed_job(platform, work.cell, self._config.seconds_per_sample)
+
+    def read_sample(self, result: JobResult, cell: Cell) -> Figures:
+        count, seconds = read_speed(result, cell)
+        return Figures(count=count, total_seconds=seconds)
+
+    def _own_folder(self, platform: Platform) -> Path | None:
+        return own_tool(self._config, "openssl", platform, f"bin/{platform.executable('openssl')}")
+
+
+def _staged(platform: Platform) -> str:
+    return f"./openssl/bin/{platform.executable('openssl')}"
 
 
 def most_primes(bits: int) -> int:
@@ -43,7 +94,7 @@ def speed_job(platform: Platform, cell: Cell, seconds: float) -> Job:
     """One job signs and then verifies, each for a whole number of seconds."""
     whole_seconds = max(1, round(seconds))
     primes = _primes(cell.variant)
-    argv = [f"./openssl/bin/{platform.executable('openssl')}", "speed", "-elapsed", "-mr"]
+    argv = [_staged(platform), "speed", "-elapsed", "-mr"]
     argv += ["-seconds", str(whole_seconds)]
     timeout: float = _SPARE_SECONDS + 4 * whole_seconds
     if primes != 2:

@@ -1,73 +1,168 @@
-"""The command lines of `rsabench`, and the controller's own copy of it."""
+"""`rsabench`, the binary that every system shares, as a program."""
 
 import json
-import subprocess
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping, Sequence
+from functools import cache, cached_property
+from pathlib import Path
 
-from rsalab.errors import EXIT_BAD_INPUT, InputError, RsalabError
-from rsalab.platforms import Platform, this_platform
-from rsalab.tools.build import build_rsabench
+from rsalab.config.model import Config
+from rsalab.platforms import Platform
+from rsalab.programs.base import Figures, Program, Support, Survey, Trial, Work
+from rsalab.programs.hyperfine import read_timing, timing_job
+from rsalab.programs.keys import key_name
+from rsalab.programs.local_rsabench import LocalRsabench
+from rsalab.targets.base import Job, JobResult
+from rsalab.tools.build import build_rsabench, compiler_version
+from rsalab.tools.stage import link
 from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import EngineRecord, TargetRecord, VariantRecord
+from rsalab_analysis.runs.record import Record
+
+_KEY_SECONDS_AT_2048 = 0.1  # for a forecast; it grows with about the fourth power of the size
 
 
-def key_name(variant: str, bits: int) -> str:
-    return f"{variant}-{bits}.key"
+class Shape(Record):
+    """What `rsabench describe` says of a variant at one size."""
+
+    variant: str  # its full name
+    unsupported: dict[str, str]  # by operation, why
+    group: int
+    most_group: int
+    check_count: int
 
 
-def program(platform: Platform) -> str:
+class _Loop(Record):
+    """What `rsabench run` prints."""
+
+    count: int
+    seconds: float
+    checksum: str | None = None
+    pinned: bool | None = None
+    cpu_seconds: float | None = None
+    other_cpu_seconds: float | None = None
+    steal_seconds: float | None = None
+    joules: float | None = None
+    peak_rss: int | None = None
+
+
+def staged_rsabench(platform: Platform) -> str:
     return f"./{platform.executable('rsabench')}"
 
 
-@dataclass(frozen=True)
-class Work:
-    """One loop of one cell."""
-
-    cell: Cell
-    count: int
-    seed: int
-
-    def arguments(self, pin: bool, count: int | None = None) -> list[str]:
-        """What follows the program's name, in a staged folder."""
-        cell = self.cell
-        options = {
-            "--variant": cell.variant,
-            "--bits": cell.bits,
-            "--op": cell.operation,
-            "--count": self.count if count is None else count,
-            "--engine": cell.engine,
-            "--threads": cell.threads,
-            "--seed": self.seed,
-        }
-        if cell.operation != "keygen":
-            options["--key"] = f"keys/{key_name(cell.variant, cell.bits)}"
-        words = [str(word) for option in options.items() for word in option]
-        return ["run", *words, *(["--pin"] if pin else [])]
+def work_options(work: Work, pin: bool) -> list[str]:
+    """The options of a loop, but for its count, in a staged folder."""
+    cell = work.cell
+    options = {
+        "--variant": cell.variant,
+        "--bits": cell.bits,
+        "--op": cell.operation,
+        "--engine": cell.engine,
+        "--threads": cell.threads,
+        "--seed": work.seed,
+    }
+    if cell.operation != "keygen":
+        options["--key"] = f"keys/{key_name(cell.variant, cell.bits)}"
+    return [*(str(word) for option in options.items() for word in option), *["--pin"] * pin]
 
 
-class LocalRsabench:
-    """Answers what exists, and makes the keys."""
+def run_command(platform: Platform, work: Work, pin: bool, count: int | None = None) -> list[str]:
+    counted = ["--count", str(work.count if count is None else count)]
+    return [staged_rsabench(platform), "run", *work_options(work, pin), *counted]
 
-    def __init__(self) -> None:
-        self.path = build_rsabench(this_platform())
 
-    def call(self, arguments: Sequence[object], timeout: float = 60) -> str:
-        words = [str(word) for word in arguments]
-        try:
-            done = subprocess.run(
-                [self.path, *words], capture_output=True, encoding="utf-8", timeout=timeout
-            )
-        except subprocess.TimeoutExpired as error:
-            raise RsalabError(
-                f"`rsabench {' '.join(words[:5])}` took over {timeout:g} s. "
-                "Raise `timeout` in the config."
-            ) from error
-        if done.returncode != 0:
-            cause = done.stderr.strip().removeprefix("rsabench: ") or f"status {done.returncode}"
-            raise (InputError if done.returncode == EXIT_BAD_INPUT else RsalabError)(cause)
-        return done.stdout
+def rsabench_timing_job(platform: Platform, work: Work, pin: bool, timeout: float) -> Job:
+    return timing_job(
+        platform,
+        warm_up=[staged_rsabench(platform), "list"],
+        empty=run_command(platform, work, pin, count=0),
+        full=run_command(platform, work, pin),
+        timeout=timeout,
+    )
 
-    def ask(self, *arguments: object) -> dict[str, Any]:
-        answer: dict[str, Any] = json.loads(self.call(arguments))
-        return answer
+
+class Rsabench(Program):
+    record = EngineRecord(program="rsabench", shared=True)
+
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self._describe = cache(self._ask_to_describe)
+
+    @cached_property
+    def local(self) -> LocalRsabench:
+        return LocalRsabench()
+
+    @cached_property
+    def _engines_here(self) -> list[str]:
+        return [engine["name"] for engine in self.local.ask("list")["engines"]]
+
+    def shape(self, variant: str, bits: int) -> Shape:
+        """Raises InputError if there is no such variant."""
+        return Shape.model_validate_json(self._describe(variant, bits))
+
+    def variant_record(self, variant: str, bits: int) -> VariantRecord:
+        return VariantRecord.model_validate_json(self._describe(variant, bits))
+
+    def _ask_to_describe(self, variant: str, bits: int, *options: object) -> str:
+        return self.local.call(["describe", "--variant", variant, "--bits", bits, *options])
+
+    def support(self, cell: Cell) -> Support | str:
+        if cell.operation == "keygen":
+            return Support(check_count=1)
+        shape = self.shape(cell.variant, cell.bits)
+        if cell.engine not in self._engines_here:  # a target may still have it
+            step = shape.most_group
+        elif cell.engine == self._engines_here[0]:
+            step = shape.group
+        else:
+            described = self._describe(cell.variant, cell.bits, "--engine", cell.engine)
+            step = Shape.model_validate_json(described).group
+        return Support(step, shape.check_count, needs_key=True)
+
+    def why_not_on(self, target: TargetRecord, cell: Cell) -> str | None:
+        has_engine = f"path_{cell.engine}" in target.facts
+        return None if has_engine else f"this CPU cannot run the {cell.engine} engine"
+
+    def expected_seconds(self, cell: Cell, wanted: float) -> float:
+        if cell.operation == "keygen":
+            return max(wanted, _KEY_SECONDS_AT_2048 * (cell.bits / 2048) ** 4)
+        return wanted
+
+    def stage(self, platform: Platform, folder: Path) -> Mapping[str, Path]:
+        staged = folder / staged_rsabench(platform)
+        link(build_rsabench(platform), staged)
+        return {"rsabench": staged}
+
+    def survey_commands(self, platform: Platform) -> list[tuple[str, ...]]:
+        return [(staged_rsabench(platform), "facts"), (staged_rsabench(platform), "list")]
+
+    def read_survey(self, answers: Sequence[str]) -> Survey:
+        facts, listing = map(json.loads, answers)
+        paths = {f"path_{engine['name']}": engine["path"] for engine in listing["engines"]}
+        wine = {"wine": facts["wine_version"]} if "wine_version" in facts else {}
+        return Survey(facts | paths, {"compiler": compiler_version(), **wine})
+
+    def trial_job(self, platform: Platform, work: Work) -> Job:
+        return Job(tuple(run_command(platform, work, self._config.pin)), self._config.timeout)
+
+    def read_trial(self, result: JobResult) -> Trial:
+        loop = _Loop.model_validate_json(result.stdout)
+        return Trial(loop.seconds, loop.checksum or "", loop.pinned)
+
+    def sample_job(self, platform: Platform, work: Work, timeout: float) -> Job:
+        return rsabench_timing_job(platform, work, self._config.pin, timeout)
+
+    def read_sample(self, result: JobResult, cell: Cell) -> Figures:
+        timing = read_timing(result.stdout)
+        loop = _Loop.model_validate(timing.loop)
+        return Figures(
+            count=loop.count,
+            total_seconds=timing.total_seconds,
+            startup_seconds=timing.startup_seconds,
+            loop_seconds=loop.seconds,
+            cpu_seconds=loop.cpu_seconds,
+            other_cpu_seconds=loop.other_cpu_seconds,
+            steal_seconds=loop.steal_seconds,
+            joules=loop.joules,
+            peak_rss=loop.peak_rss,
+            checksum=loop.checksum,
+        )

@@ -9,9 +9,12 @@ from rsalab.platforms import Platform
 from rsalab_analysis.runs.manifest import Fact
 
 CONTROLLER = "controller"
+# A target that pays for every call gets this much work at once. More would save little, and
+# would part in time the samples that are compared.
+BATCH_SECONDS = 45.0
 
-# Gives the folder of programs and keys for a platform. A target measures in a copy of it.
-Stage = Callable[[Platform], Path]
+# Gives a platform's stage: the folder of programs and keys. A target measures in a copy of it.
+StageMaker = Callable[[Platform], Path]
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,16 @@ class Description:
     facts: dict[str, Fact] = field(default_factory=dict)
     tools: dict[str, str] = field(default_factory=dict)  # name to version
     machine: str | None = None  # tells this machine from one of the same model; stored as a digest
+    boot: str | None = None  # differs after every restart, where the target can tell
+
+
+@dataclass(frozen=True)
+class Overhead:
+    """Round figures, in seconds. They only feed a forecast, never a result."""
+
+    process: float = 0.003  # to start a program
+    call: float = 0.0  # of `measure`
+    boot: float = 0.0
 
 
 class Target(ABC):
@@ -54,13 +67,22 @@ class Target(ABC):
     host: str = CONTROLLER  # targets with the same host never measure at once
     batched: bool = False  # whether a call of `measure` is so dear that it should get many jobs
     log_dir: Path  # set by the runner before `prepare`
+    platform: Platform | None = None  # where it is known before the machine is asked
+    runs_packaged_tools: bool = True  # if not, hyperfine is built from its source
+    is_optional: bool = False  # whether a run goes on without it, where it lacks a tool
+    overhead: Overhead = Overhead()
+
+    @property
+    def kind_label(self) -> str:
+        """Its kind for a reader, with any caveat."""
+        return self.kind
 
     @abstractmethod
     def check(self) -> None:
         """Raise MissingToolError if a tool or box is missing. Starts and changes nothing."""
 
     @abstractmethod
-    def prepare(self, stage: Stage) -> None:
+    def prepare(self, stage: StageMaker) -> None:
         """Boot and provision. A second call changes nothing on a healthy machine."""
 
     @abstractmethod
@@ -74,6 +96,10 @@ class Target(ABC):
     @abstractmethod
     def release(self) -> None:
         """End all that this target started. Safe at any time, from any thread, and twice."""
+
+    def host_load(self) -> float | None:
+        """For a guest of this machine: this machine's load per core."""
+        return None
 
     def reboot(self) -> None:  # noqa: B027
         """Start a fresh boot, ready to measure. Machines that we did not create do nothing."""

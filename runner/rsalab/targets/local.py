@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rsalab.platforms import this_platform
-from rsalab.targets.base import Description, Job, JobResult, Stage, Target
+from rsalab.targets.base import Description, Job, JobResult, StageMaker, Target
 from rsalab.targets.process import JobRunner
 
 
@@ -14,13 +14,13 @@ class LocalTarget(Target):
     _folder: Path
 
     def __init__(self, name: str) -> None:
-        self.name = name
+        self.name, self.platform = name, this_platform()
         self._runner = JobRunner()
 
     def check(self) -> None:
-        this_platform()
+        """It needs no tool."""
 
-    def prepare(self, stage: Stage) -> None:
+    def prepare(self, stage: StageMaker) -> None:
         self._folder = stage(this_platform())
 
     def describe(self) -> Description:

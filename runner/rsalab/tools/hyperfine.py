@@ -18,9 +18,9 @@ _PACKAGE = "package"
 _CRATE = "crate"
 
 
-def hyperfine_binary(platform: Platform, for_wine: bool = False) -> Path:
+def hyperfine_binary(platform: Platform, from_source: bool = False) -> Path:
     """The program. Its folder holds nothing else but the DLLs that must travel with it."""
-    origin = _origin(platform, for_wine)
+    origin = _origin(platform, from_source)
     program = platform.executable("hyperfine")
 
     def fill(folder: Path) -> None:
@@ -34,15 +34,14 @@ def hyperfine_binary(platform: Platform, for_wine: bool = False) -> Path:
     return made_once("hyperfine", _cache_name(platform, origin), program, fill)
 
 
-def check_hyperfine(platform: Platform, for_wine: bool = False) -> None:
+def check_hyperfine(platform: Platform, from_source: bool = False) -> None:
     """Raises MissingToolError if it cannot be had. Downloads no more than the channel's index."""
-    if _origin(platform, for_wine) == _CRATE and not _is_cached(platform, _CRATE):
+    if _origin(platform, from_source) == _CRATE and not _is_cached(platform, _CRATE):
         plan_crate_build(platform)
 
 
-def _origin(platform: Platform, for_wine: bool) -> str:
-    # A packaged Rust program imports bcryptprimitives.dll, and so does not start under Wine 8.
-    if for_wine:
+def _origin(platform: Platform, from_source: bool) -> str:
+    if from_source:
         return _CRATE
     for origin in (_PACKAGE, _CRATE):
         if _is_cached(platform, origin):

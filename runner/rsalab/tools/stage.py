@@ -1,49 +1,47 @@
-"""The folder of programs and keys that a target measures in, one for each platform."""
+"""A stage: the folder of programs and keys that a target measures in. Each platform has one."""
 
 import os
 import shutil
 import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from rsalab.config.model import Config
-from rsalab.config.target_specs import TargetSpec
 from rsalab.errors import InputError
-from rsalab.platforms import WINDOWS, Platform, this_platform
-from rsalab.tools.build import build_rsabench
+from rsalab.platforms import Platform
 from rsalab.tools.hyperfine import check_hyperfine, hyperfine_binary
-from rsalab.tools.openssl import openssl_folder
 from rsalab_analysis.files import file_sha256
 
-_PROGRAMS = {"rsabench": "rsabench", "hyperfine": "hyperfine", "openssl": "openssl/bin/openssl"}
+# Puts a program's files in a stage, and gives those whose hashes a run records, by name.
+Filler = Callable[[Platform, Path], Mapping[str, Path]]
 
 
-def _own_tool(config: Config, tool: str, platform: Platform) -> Path | None:
+@dataclass(frozen=True)
+class Stage:
+    folder: Path
+    hashes: dict[str, str]
+
+
+def own_tool(config: Config, tool: str, platform: Platform, inside: str = "") -> Path | None:
+    """What the config's `tools` names in place of ours. `inside` is the program in a folder."""
     name = platform.os if platform.arch == "x86_64" else str(platform)
     path: Path | None = getattr(config.tools, tool).get(name)
-    if path is None:
-        return None
-    program = path if tool == "hyperfine" else path / "bin" / platform.executable(tool)
-    if not program.is_file():
+    if path and not (path / inside).is_file():
         raise InputError(
-            f"{config.place_of('tools', tool, name)}: there is no {program}. Correct the path."
+            f"{config.place_of('tools', tool, name)}: there is no {path / inside}. "
+            "Correct the path."
         )
     return path
 
 
-def check_tools(config: Config, spec: TargetSpec) -> None:
-    """Raises if hyperfine cannot be had. An inventory's platforms are not known this early."""
-    if spec.kind == "inventory":
-        return
-    if spec.kind == "vagrant":
-        platform = Platform(spec.os, this_platform().arch)
-    else:
-        platform = WINDOWS if spec.kind == "wine" else this_platform()
-    _own_tool(config, "openssl", platform)
-    if not _own_tool(config, "hyperfine", platform):
-        check_hyperfine(platform, for_wine=spec.kind == "wine")
+def check_timer(config: Config, platform: Platform, from_source: bool) -> None:
+    """Raises if hyperfine cannot be had."""
+    if not own_tool(config, "hyperfine", platform):
+        check_hyperfine(platform, from_source)
 
 
-def _link(source: Path | str, destination: Path | str) -> None:
+def link(source: Path | str, destination: Path | str) -> None:
     try:
         os.link(Path(source).resolve(), destination)
     except OSError:
@@ -51,41 +49,32 @@ def _link(source: Path | str, destination: Path | str) -> None:
 
 
 class Stages:
-    """Makes each platform's folder on first request, under `root`."""
+    """Makes each stage on first request, under `root`."""
 
-    def __init__(self, root: Path, config: Config, keys: Path, with_openssl: bool) -> None:
-        self._root, self._config, self._keys = root, config, keys
-        self._with_openssl = with_openssl
-        self._made: set[Path] = set()
+    def __init__(self, root: Path, config: Config, keys: Path, fillers: Sequence[Filler]) -> None:
+        self._root, self._config, self._keys, self._fillers = root, config, keys, fillers
+        self._made: dict[tuple[Platform, bool], Stage] = {}
         self._lock = threading.Lock()
 
-    def folder(self, platform: Platform, for_wine: bool = False) -> Path:
-        folder = self._root / f"{platform}{'-wine' if for_wine else ''}"
+    def stage(self, platform: Platform, from_source: bool) -> Stage:
         with self._lock:
-            if folder not in self._made:
-                self._fill(folder, platform, for_wine)
-                self._made.add(folder)
-        return folder
-
-    def hashes(self, platform: Platform, for_wine: bool) -> dict[str, str]:
-        folder = self.folder(platform, for_wine)
-        programs = {name: folder / platform.executable(at) for name, at in _PROGRAMS.items()}
-        return {name: file_sha256(path) for name, path in programs.items() if path.exists()}
+            if (platform, from_source) not in self._made:
+                self._made[platform, from_source] = self._make(platform, from_source)
+            return self._made[platform, from_source]
 
     def remove(self) -> None:
         shutil.rmtree(self._root, ignore_errors=True)
 
-    def _fill(self, folder: Path, platform: Platform, for_wine: bool) -> None:
+    def _make(self, platform: Platform, from_source: bool) -> Stage:
+        folder = self._root / f"{platform}{'-built' if from_source else ''}"
         shutil.rmtree(folder, ignore_errors=True)  # a killed run leaves one
-        folder.mkdir(parents=True)
-        _link(build_rsabench(platform), folder / platform.executable("rsabench"))
-        hyperfine = _own_tool(self._config, "hyperfine", platform) or hyperfine_binary(
-            platform, for_wine=for_wine
-        )
-        _link(hyperfine, folder / platform.executable("hyperfine"))
-        for library in hyperfine.parent.glob("*.dll"):
-            _link(library, folder / library.name)
-        if self._with_openssl:
-            openssl = _own_tool(self._config, "openssl", platform) or openssl_folder(platform)
-            shutil.copytree(openssl, folder / "openssl", copy_function=_link)
         shutil.copytree(self._keys, folder / "keys")
+        own = own_tool(self._config, "hyperfine", platform)
+        hyperfine = own or hyperfine_binary(platform, from_source)
+        programs = {"hyperfine": folder / platform.executable("hyperfine")}
+        link(hyperfine, programs["hyperfine"])
+        for library in hyperfine.parent.glob("*.dll"):
+            link(library, folder / library.name)
+        for fill in self._fillers:
+            programs |= fill(platform, folder)
+        return Stage(folder, {name: file_sha256(path) for name, path in programs.items()})

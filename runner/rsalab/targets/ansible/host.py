@@ -20,7 +20,7 @@ from rsalab.targets.ansible.archive import contents_of, write_archive
 from rsalab.targets.ansible.outcome import Outcome
 from rsalab.targets.ansible.playbook import Playbooks, UnreachableError
 from rsalab.targets.ansible.redaction import Redactor
-from rsalab.targets.base import Description, Job, JobResult, Stage
+from rsalab.targets.base import Description, Job, JobResult, StageMaker
 from rsalab_analysis.runs.manifest import Fact
 
 # How long a host may stay busy with another run's jobs before we give up our turn.
@@ -92,7 +92,7 @@ class AnsibleHost:
         self._description: Description | None = None
         self.boot: str | None = None  # names a Linux host's running kernel, once provisioned
 
-    def provision(self, stage: Stage) -> int:
+    def provision(self, stage: StageMaker) -> int:
         """Pushes the stage and quiets the host if asked. Gives the number of changed tasks."""
         self._playbooks.cancelled.clear()
         deadline = time.monotonic() + self._connect_seconds
@@ -129,7 +129,7 @@ class AnsibleHost:
         """Cancels a running playbook, from any thread. `provision` opens the host again."""
         self._playbooks.cancel()
 
-    def _provision(self, stage: Stage) -> int:
+    def _provision(self, stage: StageMaker) -> int:
         found = self._playbooks.run("identify", {}, _OVERHEAD_SECONDS)
         identity = self._read(_Identity, found)
         platform = Platform.named(identity.system, identity.architecture)
@@ -148,6 +148,7 @@ class AnsibleHost:
             facts=identity.facts | self._read(_Survey, outcome).facts,
             tools={"ansible": importlib.metadata.version("ansible-core")},
             machine=identity.machine,
+            boot=identity.boot,
         )
         return outcome.changed
 

@@ -10,7 +10,15 @@ from pathlib import Path
 from rsalab.config.inventory_spec import InventorySpec
 from rsalab.errors import MissingToolError
 from rsalab.targets.ansible import AnsibleHost, check_ansible
-from rsalab.targets.base import CONTROLLER, Description, Job, JobResult, Stage, Target
+from rsalab.targets.base import (
+    CONTROLLER,
+    Description,
+    Job,
+    JobResult,
+    Overhead,
+    StageMaker,
+    Target,
+)
 from rsalab.targets.inventory.listing import ListedHost, list_hosts, vault_settings
 from rsalab.targets.inventory.placement import connection_of, physical_machines
 
@@ -21,6 +29,7 @@ _LIBRARIES = {"winrm": ("winrm", "pywinrm"), "psrp": ("pypsrp", "pypsrp")}  # mo
 class InventoryTarget(Target):
     kind = "inventory"
     batched = True
+    overhead = Overhead(call=3.0)
 
     def __init__(self, name: str, spec: InventorySpec, listed: ListedHost, host: str) -> None:
         self.name, self.host = name, host
@@ -56,7 +65,7 @@ class InventoryTarget(Target):
                 f"Run `{sys.executable} -m pip install {package}`."
             )
 
-    def prepare(self, stage: Stage) -> None:
+    def prepare(self, stage: StageMaker) -> None:
         self._ansible.provision(stage)
         # A name or an ssh alias can hide that a host is this very machine.
         own_boot = _BOOT_ID.read_text().strip() if _BOOT_ID.exists() else ""

@@ -1,14 +1,16 @@
 """A `kind: vagrant` target."""
 
 import dataclasses
+import os
 import threading
 from collections.abc import Iterator, Sequence
 
 from rsalab.config.vagrant_spec import VagrantSpec
 from rsalab.console import note
 from rsalab.errors import TargetError
+from rsalab.platforms import Platform, this_platform
 from rsalab.targets.ansible import AnsibleHost, check_ansible
-from rsalab.targets.base import Description, Job, JobResult, Stage, Target
+from rsalab.targets.base import Description, Job, JobResult, Overhead, StageMaker, Target
 from rsalab.targets.vagrant.connection import connect
 from rsalab.targets.vagrant.machine import Machine
 from rsalab.targets.vagrant.requirements import resolve
@@ -17,6 +19,10 @@ from rsalab_analysis.runs.manifest import Fact
 
 # For a guest that is restarting by itself. After this long it is taken for hung.
 _RESTART_SECONDS = {"linux": 180, "windows": 600}
+_OVERHEADS = {
+    "linux": Overhead(call=3.0, boot=60.0),
+    "windows": Overhead(process=0.05, call=3.0, boot=300.0),
+}
 
 
 class VagrantTarget(Target):
@@ -25,11 +31,13 @@ class VagrantTarget(Target):
 
     def __init__(self, name: str, spec: VagrantSpec) -> None:
         self.name = name
+        self.platform = Platform(spec.os, this_platform().arch)
+        self.overhead = _OVERHEADS[spec.os]
         self.machine = Machine(machine_id(name, spec))
         self.changed = 0  # tasks that changed the guest in the last provisioning
         self._spec = spec
         self._resolved: tuple[Settings, dict[str, str]] | None = None
-        self._stage: Stage | None = None
+        self._stage: StageMaker | None = None
         self._guest: AnsibleHost | None = None
         self._working = threading.RLock()  # `release` waits here for what it has cancelled
 
@@ -39,7 +47,7 @@ class VagrantTarget(Target):
         with self.machine.borrowed():
             pass
 
-    def prepare(self, stage: Stage) -> None:
+    def prepare(self, stage: StageMaker) -> None:
         self._resolve()
         with self._working:
             self._stage = stage
@@ -71,6 +79,9 @@ class VagrantTarget(Target):
 
     def measure(self, jobs: Sequence[Job]) -> Iterator[JobResult]:
         return self._provisioned().measure(jobs)
+
+    def host_load(self) -> float | None:
+        return os.getloadavg()[0] / (os.cpu_count() or 1)
 
     def reboot(self) -> None:
         """A restart inside the guest would keep the hypervisor's process, and so its memory."""
@@ -106,7 +117,7 @@ class VagrantTarget(Target):
             raise TargetError(f"The VM of {self.name} is not running.")
         return self._guest
 
-    def _boot_and_provision(self, stage: Stage, announce: bool = True) -> None:
+    def _boot_and_provision(self, stage: StageMaker, announce: bool = True) -> None:
         settings, _ = self._resolve()
         if announce:
             emulated = ", on an emulated CPU" if settings.emulated else ""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from rsalab.errors import MissingToolError, TargetError
 from rsalab.platforms import LINUX, WINDOWS, this_platform
-from rsalab.targets.base import Description, Job, JobResult, Stage, Target
+from rsalab.targets.base import Description, Job, JobResult, Overhead, StageMaker, Target
 from rsalab.targets.process import JobRunner
 from rsalab.targets.wine.keeper import WineKeeper
 from rsalab.targets.wine.prefix import require_wine, wine_command, wine_environment
@@ -14,20 +14,28 @@ from rsalab.targets.wine.prefix import require_wine, wine_command, wine_environm
 
 class WineTarget(Target):
     kind = "wine"
+    platform = WINDOWS
+    # A packaged Rust program imports bcryptprimitives.dll, which Wine 8 lacks.
+    runs_packaged_tools = False
+    overhead = Overhead(process=0.05)
     _folder: Path
     _environment: dict[str, str]
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, is_optional: bool = False) -> None:
+        self.name, self.is_optional = name, is_optional
         self._runner = JobRunner()
         self._keeper: WineKeeper | None = None
+
+    @property
+    def kind_label(self) -> str:
+        return "wine (Wine, not Windows)"
 
     def check(self) -> None:
         if this_platform() != LINUX:
             raise MissingToolError("A wine target needs Linux on x86-64. Use `kind: local` here.")
         require_wine()
 
-    def prepare(self, stage: Stage) -> None:
+    def prepare(self, stage: StageMaker) -> None:
         self._folder = stage(WINDOWS)
         self._environment = wine_environment()
         if not (self._keeper and self._keeper.is_up):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rsalab.config.model import Config
-from rsalab.config.target_specs import TargetSpec, WineSpec
+from rsalab.config.target_specs import TargetSpec
 from rsalab.console import note
 from rsalab.errors import InputError, MissingToolError
+from rsalab.programs.registry import Programs
 from rsalab.targets.base import Target
-from rsalab.targets.local import LocalTarget
-from rsalab.targets.wine.target import WineTarget
-from rsalab.tools.stage import check_tools
+from rsalab.targets.kinds import targets_of
+from rsalab.tools.stage import check_timer
 from rsalab_analysis.errors import suggestion
 
 
@@ -19,19 +19,6 @@ class Selection:
     config: Config  # whose `targets` are just the chosen ones
     targets: list[Target]
     notices: list[str] = field(default_factory=list)
-
-
-def targets_of(name: str, spec: TargetSpec) -> list[Target]:
-    # Vagrant and Ansible are imported late, because Ansible cannot be installed on Windows.
-    if spec.kind == "vagrant":
-        from rsalab.targets.vagrant import vagrant_target
-
-        return [vagrant_target(name, spec)]
-    if spec.kind == "inventory":
-        from rsalab.targets.inventory import inventory_targets
-
-        return inventory_targets(name, spec)
-    return [WineTarget(name) if spec.kind == "wine" else LocalTarget(name)]
 
 
 def _chosen(config: Config, names: Sequence[str]) -> dict[str, list[Target]]:
@@ -54,10 +41,14 @@ def _chosen(config: Config, names: Sequence[str]) -> dict[str, list[Target]]:
     return chosen
 
 
-def check_entry(config: Config, spec: TargetSpec, targets: Sequence[Target]) -> None:
+def check_targets(config: Config, targets: Sequence[Target]) -> None:
+    """Raises if one lacks a tool. Starts nothing, so an inventory's platforms are not known."""
     for target in targets:
         target.check()
-    check_tools(config, spec)
+        if target.platform:
+            check_timer(config, target.platform, from_source=not target.runs_packaged_tools)
+            for program in Programs(config).used:
+                program.check(target.platform)
 
 
 def _usable(config: Config, names: Sequence[str]) -> Selection:
@@ -68,9 +59,9 @@ def _usable(config: Config, names: Sequence[str]) -> Selection:
     for entry, targets in _chosen(config, names).items():
         spec = config.targets[entry]
         try:
-            check_entry(config, spec, targets)
+            check_targets(config, targets)
         except MissingToolError as error:
-            is_optional = isinstance(spec, WineSpec) and spec.optional and entry not in names
+            is_optional = all(target.is_optional for target in targets) and entry not in names
             (left_out if is_optional else missing).append(f"{entry}: {error}")
             continue
         specs[entry] = spec
@@ -91,10 +82,7 @@ def select_targets(config: Config, names: Sequence[str] = (), fallback: bool = F
             raise
         note(f"These targets cannot run here.\n{error}")
     selection = _usable(config.model_copy(update={"targets": config.fallback}), ())
-    used = [
-        f"{target.name} ({'Wine, not Windows' if target.kind == 'wine' else target.kind})"
-        for target in selection.targets
-    ]
+    used = [f"{target.name}, of kind {target.kind_label}," for target in selection.targets]
     notice = (
         f"This is a fallback run. A tool or hypervisor that {' and '.join(config.targets)} need "
         f"is missing, so the same work was measured on {' and '.join(used)} instead. "
