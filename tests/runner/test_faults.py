@@ -6,9 +6,11 @@ import re
 from dataclasses import replace
 
 import pytest
+from click.testing import CliRunner
 
 import rsalab
 import support
+from rsalab.cli import main
 from rsalab.cli.conclusion import report_on
 from rsalab.errors import TargetError
 from rsalab.measuring import fleet
@@ -107,15 +109,22 @@ def test_one_stalled_trial_does_not_starve_a_cell_of_work(tmp_path):
     class Stalling(LocalTarget):
         def measure(self, jobs):
             for job, result in zip(jobs, super().measure(jobs), strict=True):
-                if "--count" in job.argv and job.argv[job.argv.index("--count") + 1] == "4":
-                    stalled = json.loads(result.stdout) | {"seconds": 0.05}
-                    result = replace(result, stdout=json.dumps(stalled))
+                if "run" in job.argv:  # a trial: the first stalls, and the others take 10 µs each
+                    loop = json.loads(result.stdout)
+                    seconds = loop["count"] * 1e-5 if counts else 0.05
+                    counts.append(loop["count"])
+                    result = replace(result, stdout=json.dumps(loop | {"seconds": seconds}))
                 yield result
 
+    counts = []
     matrix = {"variants": "crt", "bits": 512, "operations": "verify"}
-    run = run_with(Stalling("b"), tmp_path, matrix=matrix, seconds_per_sample=0.1, rounds=1)
-    believing_the_stall = 8
-    assert read_manifest(run).calibrations[1].count > 10 * believing_the_stall
+    chosen = selection(
+        tmp_path, targets={"b": "local"}, matrix=matrix, seconds_per_sample=0.1, rounds=1
+    )
+    chosen.targets = [Stalling("b")]
+    [calibrated] = read_manifest(start_run(chosen, tmp_path / "run")).calibrations
+    assert len(counts) > 1
+    assert calibrated.count == 10_000  # 8, had it believed the stall
 
 
 def test_a_passing_failure_is_recorded_and_leaves_no_hole(tmp_path):
@@ -171,14 +180,20 @@ def test_a_hung_sample_times_out_and_leaves_no_process(tmp_path, kind):
     wait_until(lambda: not processes_naming(endless), seconds=10)
 
 
-def test_a_cell_too_slow_for_the_timeout_is_a_hole_and_exit_status_1(tmp_path):
-    matrix = [
-        {"variants": "crt", "bits": 512, "operations": "verify"},
-        {"variants": "scheme-a", "bits": 4096, "operations": "keygen"},
-    ]
-    config = write_config(tmp_path, targets={"a": "local"}, matrix=matrix, timeout=1)
-    done = support.rsalab("run", config, "--out", tmp_path / "run")
-    assert done.returncode == 1 and "raise `timeout`" in done.stderr
+def test_a_cell_too_slow_for_the_timeout_is_a_hole_and_exit_status_1(tmp_path, monkeypatch):
+    measure = LocalTarget.measure
+
+    def endless_keygen(target, jobs):
+        for job in jobs:
+            if "keygen" in job.argv:
+                job = replace(job, argv=(*job.argv[:-1], str(10**12)), timeout=0.3)
+            yield from measure(target, [job])
+
+    monkeypatch.setattr(LocalTarget, "measure", endless_keygen)
+    matrix = {"variants": "crt", "bits": 512, "operations": ["verify", "keygen"]}
+    config = write_config(tmp_path, targets={"a": "local"}, matrix=matrix)
+    done = CliRunner().invoke(main, ["run", str(config), "--out", str(tmp_path / "run")])
+    assert done.exit_code == 1 and "raise `timeout`" in done.stderr
     assert [s["status"] for s in samples(tmp_path / "run")] == ["timeout", "ok", "ok", "ok"]
 
 

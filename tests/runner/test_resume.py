@@ -22,12 +22,15 @@ def assert_whole(run, count):
 
 
 def test_twenty_kills_lose_and_repeat_nothing(tmp_path):
+    """The run has too many rounds to end by itself, however slow the test is to kill it."""
     run, chance = tmp_path / "run", random.Random(4)
     matrix = {"variants": "crt", "bits": [512, 576], "operations": ["keygen", "sign"]}
-    process = launch("run", write_config(tmp_path, matrix=matrix, rounds=40), "--out", run)
+    process = launch("run", write_config(tmp_path, matrix=matrix, rounds=10_000), "--out", run)
     wait_until((run / "manifest.json").exists)
     kept = []
     for kill in range(20):
+        if kill:
+            process = launch("resume", run)
         # Most kills fall among the samples; the others while it starts, surveys or calibrates.
         if kill % 4 in (2, 3) or kill > 7:
             wait_until(lambda before=kept: len(whole_lines(run)) > len(before))
@@ -39,11 +42,13 @@ def test_twenty_kills_lose_and_repeat_nothing(tmp_path):
         process.communicate()
         assert whole_lines(run)[: len(kept)] == kept
         kept = whole_lines(run)
-        process = launch("resume", run)
-    _, errors = process.communicate()
-    assert process.returncode == 0, errors
-    assert whole_lines(run)[: len(kept)] == kept and 0 < len(kept) < 320
-    assert_whole(run, 320)
+    manifest = read_manifest(run)
+    manifest.rounds = max(json.loads(line)["round"] for line in kept) + 2
+    write_manifest(run, manifest)
+    done = support.rsalab("resume", run)
+    assert done.returncode == 0, done.stderr
+    assert whole_lines(run)[: len(kept)] == kept and 0 < len(kept) < len(whole_lines(run))
+    assert_whole(run, 8 * manifest.rounds)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])

@@ -49,10 +49,14 @@ class TestThisMachineAndWine:
         assert unsupported == {(256, "sign"), (256, "verify")}
 
     def test_start_up_is_timed_apart_and_memory_is_never_zero(self, with_wine):
-        for sample in (s for s in samples(with_wine[1]) if s["engine"] == "mont"):
+        ours = [s for s in samples(with_wine[1]) if s["engine"] == "mont"]
+        assert len(ours) == 8 * 2 * 2
+        for sample in ours:
             assert sample["total_seconds"] > sample["loop_seconds"] > 0
             assert sample["startup_seconds"] > 0
-            assert sample.get("peak_rss", 1) > 0 and sample.get("joules", 1) > 0
+            # Linux always tells its memory. What a system does not tell is absent, and never 0.
+            assert "peak_rss" in sample or sample["target"] == "10"
+            assert all(sample[name] > 0 for name in ("peak_rss", "joules") if name in sample)
 
     def test_all_targets_make_the_same_keys_and_each_round_new_ones(self, with_wine):
         made = [s for s in samples(with_wine[1]) if (s["operation"], s["bits"]) == ("keygen", 512)]

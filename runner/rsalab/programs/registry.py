@@ -15,7 +15,9 @@ class Programs:
         self.rsabench = Rsabench(config)
         others: dict[str, Program] = {"openssl": OpensslSpeed(config)}
         engines = {engine for matrix in config.matrix for engine in matrix.engines}
-        self._others = {name: program for name, program in others.items() if name in engines}
+        self._others: dict[str, Program] = {
+            name: program for name, program in others.items() if name in engines
+        }
 
     @property
     def used(self) -> list[Program]:
