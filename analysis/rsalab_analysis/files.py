@@ -1,6 +1,5 @@
 """Reading files as people save them, and writing files that are never half there."""
 
-import codecs
 import hashlib
 import json
 import os
@@ -9,14 +8,6 @@ from pathlib import Path
 
 from rsalab_analysis.errors import InputError
 
-# UTF-32 first, because its little-endian mark begins with that of UTF-16.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
 PARTIAL_SUFFIX = ".partial"
 
 
@@ -36,16 +27,6 @@ def read_bytes(path: Path, limit_bytes: int) -> bytes:
             f"{path} is over the limit of {size_text(limit_bytes)}. Is it the right file?"
         )
     return data
-
-
-def encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    # Our formats begin with ASCII, so a zero byte there gives away UTF-16 that has no mark.
-    if len(data) > 1 and (data[0] == 0) != (data[1] == 0):
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8"
 
 
 def decode_text(data: bytes) -> str:
