@@ -1,19 +1,20 @@
 """The `openssl` engine: what `openssl speed` can measure, its command, and its answer."""
 
-import math
 import re
 import shutil
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from rsalab.config.model import Config
-from rsalab.errors import RsalabError
+from rsalab.errors import InputError, RsalabError
 from rsalab.platforms import Platform
 from rsalab.programs.base import Figures, Program, Support, Survey, Work
 from rsalab.targets.base import Job, JobResult
 from rsalab.tools.openssl import openssl_folder
 from rsalab.tools.stage import link, own_tool
 from rsalab_analysis.importing.openssl_speed import OPENSSL_SPEED, openssl_facts
+from rsalab_analysis.importing.speed_runs import timed_loop
 from rsalab_analysis.runs.cell import Cell
 
 SIZES = (512, 1024, 2048, 3072, 4096, 7680, 15360)
@@ -105,12 +106,9 @@ def speed_job(platform: Platform, cell: Cell, seconds: float) -> Job:
 
 def read_speed(result: JobResult, cell: Cell) -> tuple[int, float]:
     """The count of operations and their seconds. Raises RsalabError if the job gave none."""
-    pattern = rf"{re.escape(_RESULT_TAGS[cell.operation])}(\d+):{cell.bits}:(\d+\.\d\d)\r?$"
-    found = re.search(pattern, f"{result.stderr}\n{result.stdout}", re.MULTILINE)
-    if found:
-        count, seconds = int(found[1]), float(found[2])
-        if count > 0 and 0 < seconds < math.inf:
-            return count, seconds
+    with suppress(InputError):  # a damaged line, which the message below shows
+        if loop := timed_loop(f"{result.stderr}\n{result.stdout}", cell.bits, cell.operation):
+            return loop.count, loop.seconds
     said = " ".join(result.stderr.split())[:300] or "nothing"
     ending = "timed out" if result.exit_status is None else f"exited with {result.exit_status}"
     raise RsalabError(f"openssl speed gave no figure for {cell}. It {ending} and said: {said}")
