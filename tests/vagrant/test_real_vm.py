@@ -53,19 +53,19 @@ def folder(tmp_path, monkeypatch):
     support.rsalab("vm", "destroy")
 
 
-def qemu_of(machine):
+def qemu_of(vm):
     processes = psutil.process_iter(["name", "cmdline"])
     return [
         process
         for process in processes
-        if process.info["name"].startswith("qemu") and machine.id in str(process.info["cmdline"])
+        if process.info["name"].startswith("qemu") and vm.id in str(process.info["cmdline"])
     ]
 
 
-def processes_of(machine):
+def processes_of(vm):
     """With a private libvirtd, all that is in its namespace."""
-    (qemu,) = qemu_of(machine)
-    if not machine.settings.private:
+    (qemu,) = qemu_of(vm)
+    if not vm.settings.private:
         return [qemu]
     return [qemu.parent(), *qemu.parent().children(recursive=True)]
 
@@ -85,7 +85,7 @@ def wait_until(condition, run):
 def test_a_run_survives_a_restart_and_leaves_nothing_behind(folder):
     spec = load_config(folder / "lab.yaml").targets[NAME]
     target, out = vagrant_target(NAME, spec), folder / "résultat 1"
-    machine = target.machine
+    vm = target.vm
     try:
         target.check()
     except RsalabError as error:
@@ -100,8 +100,8 @@ def test_a_run_survives_a_restart_and_leaves_nothing_behind(folder):
             wait_until(lambda: log.exists() and "calibrating" in log.read_text("utf-8"), run)
             with pytest.raises(RsalabError, match="in use by another rsalab"):
                 target.check()
-            started = processes_of(machine)
-            ssh = ["ssh", "-F", machine.folder / "ssh_config", machine.id]
+            started = processes_of(vm)
+            ssh = ["ssh", "-F", vm.folder / "ssh_config", vm.id]
             subprocess.run([*ssh, "sudo systemctl reboot"], stdin=subprocess.DEVNULL)
             printed, progress = run.communicate(timeout=PATIENCE)
         finally:
@@ -109,7 +109,7 @@ def test_a_run_survives_a_restart_and_leaves_nothing_behind(folder):
 
     assert run.returncode == 0, progress
     assert "Trying again" in progress
-    assert living(started) == qemu_of(machine) == []
+    assert living(started) == qemu_of(vm) == []
     assert support.rsalab("vm", "status").stdout.startswith(f"{NAME}: halted")
 
     measured = load_run(out)
@@ -118,8 +118,8 @@ def test_a_run_survives_a_restart_and_leaves_nothing_behind(folder):
         ["wine", 2],
     ]
     guest = measured.manifest.targets[NAME]
-    assert guest.emulated == machine.settings.emulated
-    assert guest.facts["box_version"] == machine.settings.box_version
+    assert guest.emulated == vm.settings.emulated
+    assert guest.facts["box_version"] == vm.settings.box_version
     assert {"vagrant", "vagrant-libvirt", "libvirt", "ansible"} <= set(guest.tools)
     report = (out / "report.html").read_text("utf-8")
     assert printed.splitlines()[-1].endswith("report.html")
@@ -138,14 +138,14 @@ def provision_twice_and_reboot(target, folder):
     try:
         target.prepare(lambda platform: stage)
         assert target.changed > 0
-        first = qemu_of(target.machine)
+        first = qemu_of(target.vm)
 
         target.prepare(lambda platform: stage)
         assert target.changed == 0
-        assert qemu_of(target.machine) == first
+        assert qemu_of(target.vm) == first
 
         target.reboot()
-        started = processes_of(target.machine)
+        started = processes_of(target.vm)
         assert living(first) == []
     finally:
         target.release()

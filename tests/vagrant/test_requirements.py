@@ -7,8 +7,8 @@ from rsalab.config.vagrant_spec import VagrantSpec
 from rsalab.errors import MissingToolError, RsalabError
 from rsalab.targets.vagrant import vagrant_target
 from rsalab.targets.vagrant.hypervisor import find_hypervisor
-from rsalab.targets.vagrant.machine import Machine
 from rsalab.targets.vagrant.requirements import resolve
+from rsalab.targets.vagrant.vm import Vm
 
 pytestmark = pytest.mark.usefixtures("vagrant_home")
 
@@ -28,20 +28,20 @@ def test_a_missing_vagrant(stand_in):
 
 
 @pytest.mark.parametrize(
-    ("virsh", "vagrant", "mend"),
+    ("virsh", "vagrant", "fix"),
     [
         (NO_DAEMON, PLUGIN, "systemctl enable --now libvirtd"),
         (NO_KVM, PLUGIN, "VT-x or AMD-V"),
         ("true", "echo No plugins installed.", "vagrant plugin install vagrant-libvirt"),
     ],
 )
-def test_each_hypervisor_says_what_it_lacks(stand_in, virsh, vagrant, mend):
+def test_each_hypervisor_says_what_it_lacks(stand_in, virsh, vagrant, fix):
     stand_in("VBoxManage", "echo 'WARNING: The vboxdrv kernel module is not loaded.'; echo 7.0.20")
     stand_in("virsh", virsh)
     stand_in("vagrant", vagrant)
     with pytest.raises(MissingToolError) as raised:
         find_hypervisor(None, allow_emulation=False)
-    assert mend in str(raised.value)
+    assert fix in str(raised.value)
     assert "vboxconfig" in str(raised.value)
 
 
@@ -95,7 +95,7 @@ def test_a_virtualbox_that_this_vagrant_does_not_know(stand_in):
 
 
 def test_a_vm_has_one_user_at_a_time():
-    first, second = Machine("a"), Machine("a")
+    first, second = Vm("a"), Vm("a")
     with first.borrowed(), pytest.raises(RsalabError, match="in use by another rsalab"):
         second.claim()
     with second.borrowed():
@@ -106,7 +106,7 @@ def test_release_is_safe_before_prepare_and_twice():
     target = vagrant_target("a", spec())
     target.release()
     target.release()
-    assert not target.machine.folder.exists()
+    assert not target.vm.folder.exists()
 
 
 def test_the_command_on_vms_that_were_never_made():

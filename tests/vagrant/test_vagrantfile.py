@@ -9,7 +9,7 @@ import support
 from rsalab.config.vagrant_spec import VagrantSpec
 from rsalab.errors import RsalabError
 from rsalab.targets.vagrant.program import ask
-from rsalab.targets.vagrant.settings import Settings, machine_id, read_settings, write_project
+from rsalab.targets.vagrant.settings import Settings, read_settings, vm_id, write_project
 
 HOSTILE = "é \"#{raise 'ran'}\" `false` $(false) </description>&{{ 1 }}%s\\"
 GUESTS = [("linux", "ssh"), ("windows", "winrm"), ("windows", "winssh")]
@@ -52,7 +52,7 @@ end
 def settings_of(provider, os, communicator, emulated=False):
     name = f"{HOSTILE}\n{communicator}"
     return Settings(
-        id=machine_id(name, VagrantSpec(kind="vagrant", os=os)),
+        id=vm_id(name, VagrantSpec(kind="vagrant", os=os)),
         name=name,
         os=os,
         box=HOSTILE if os == "linux" else "some/windows",
@@ -121,5 +121,5 @@ def test_the_stored_format_opens_and_a_newer_one_is_refused(tmp_path):
 
 
 def test_a_quieted_guest_is_never_reused_as_one_that_is_as_shipped():
-    ids = {machine_id("a", VagrantSpec(kind="vagrant", quiet=quiet)) for quiet in (True, False)}
+    ids = {vm_id("a", VagrantSpec(kind="vagrant", quiet=quiet)) for quiet in (True, False)}
     assert len(ids) == 2

@@ -65,7 +65,7 @@ class Target(ABC):
     name: str
     kind: str
     host: str = CONTROLLER  # targets with the same host never measure at once
-    batched: bool = False  # whether a call of `measure` is so dear that it should get many jobs
+    batched: bool = False  # whether a call of `measure` is so slow that it should get many jobs
     log_dir: Path  # set by the runner before `prepare`
     platform: Platform | None = None  # where it is known before the machine is asked
     runs_packaged_tools: bool = True  # if not, hyperfine is built from its source

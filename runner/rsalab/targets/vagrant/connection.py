@@ -12,7 +12,7 @@ from pathlib import Path
 from rsalab.errors import TargetError
 from rsalab.targets.ansible.plain_yaml import plain_yaml
 from rsalab.targets.vagrant import relay
-from rsalab.targets.vagrant.machine import Machine
+from rsalab.targets.vagrant.vm import Vm
 from rsalab_analysis.files import write_atomically
 
 _WINRM_HTTPS_PORTS = ("5986", "55986")  # the guest's, and where Vagrant forwards it
@@ -26,21 +26,21 @@ class Connection:
     secrets: list[str]
 
 
-def connect(machine: Machine) -> Connection:
+def connect(vm: Vm) -> Connection:
     """The files go in the VM's private folder, because they name its key or hold its password."""
-    settings = machine.settings
+    settings = vm.settings
     secrets = []
     if settings and settings.communicator == "winrm":
-        variables = winrm_variables(machine.query("winrm-config"))
+        variables = winrm_variables(vm.query("winrm-config"))
         # Vagrant's well-known password is no secret, and hiding the word would garble the logs.
         secrets = list({str(variables["ansible_password"])} - {"vagrant"})
     else:
-        printed = machine.query("ssh-config")
-        config = machine.folder / "ssh_config"
-        write_atomically(config, ssh_config(printed, machine.inside()))
+        printed = vm.query("ssh-config")
+        config = vm.folder / "ssh_config"
+        write_atomically(config, ssh_config(printed, vm.inside()))
         variables = ssh_variables(printed, config)
-    inventory = machine.folder / "inventory.yml"
-    write_atomically(inventory, inventory_text(machine.id, variables))
+    inventory = vm.folder / "inventory.yml"
+    write_atomically(inventory, inventory_text(vm.id, variables))
     return Connection(inventory, secrets)
 
 

@@ -8,10 +8,10 @@ from rsalab.config.vagrant_spec import VagrantSpec
 from rsalab.console import note
 from rsalab.errors import InputError
 from rsalab.targets.vagrant.connection import connect
-from rsalab.targets.vagrant.machine import Machine, known_machines
 from rsalab.targets.vagrant.program import vagrant_version
 from rsalab.targets.vagrant.requirements import resolve
-from rsalab.targets.vagrant.settings import machine_id
+from rsalab.targets.vagrant.settings import vm_id
+from rsalab.targets.vagrant.vm import Vm, known_vms
 
 
 class Status(NamedTuple):
@@ -27,33 +27,33 @@ def bring_up(config: str) -> Iterator[Status]:
     """The VMs stay up, until `halt` or the end of a run that uses them."""
     all_settings = [resolve(name, spec)[0] for name, spec in _specs(config).items()]
     for settings in all_settings:
-        machine = Machine(settings.id)
-        with machine.borrowed():
+        vm = Vm(settings.id)
+        with vm.borrowed():
             note(f"Booting {settings.name}.")
             try:
-                machine.up(settings)
-                connect(machine)  # so that the user can log in
+                vm.up(settings)
+                connect(vm)  # so that the user can log in
             except BaseException:
-                machine.halt(force=True)
+                vm.halt(force=True)
                 raise
             if settings.private:
-                machine.libvirt.outlive()
-        yield _status(settings.name, machine)
+                vm.libvirt.outlive()
+        yield _status(settings.name, vm)
 
 
 def statuses(config: str | None) -> Iterator[Status]:
-    for name, machine in _machines(config):
-        yield _status(name, machine)
+    for name, vm in _vms(config):
+        yield _status(name, vm)
 
 
 def bring_down(config: str | None, how: Literal["halt", "destroy"]) -> Iterator[Status]:
-    for name, machine in _machines(config):
-        with machine.borrowed():
+    for name, vm in _vms(config):
+        with vm.borrowed():
             if how == "halt":
-                machine.halt()
+                vm.halt()
             else:
-                machine.destroy()
-        yield _status(name, machine)
+                vm.destroy()
+        yield _status(name, vm)
 
 
 def _specs(config: str) -> Mapping[str, VagrantSpec]:
@@ -64,22 +64,22 @@ def _specs(config: str) -> Mapping[str, VagrantSpec]:
     return specs
 
 
-def _machines(config: str | None) -> list[tuple[str, Machine]]:
+def _vms(config: str | None) -> list[tuple[str, Vm]]:
     if config is None:
-        named = [(made.name, each) for each in known_machines() if (made := each.settings)]
+        named = [(made.name, each) for each in known_vms() if (made := each.settings)]
         if not named:
             note("rsalab has made no VM.")
     else:
-        named = [(name, Machine(machine_id(name, spec))) for name, spec in _specs(config).items()]
-    if any(machine.settings for _, machine in named):
+        named = [(name, Vm(vm_id(name, spec))) for name, spec in _specs(config).items()]
+    if any(vm.settings for _, vm in named):
         vagrant_version()
     return named
 
 
-def _status(name: str, machine: Machine) -> Status:
-    made = machine.settings
+def _status(name: str, vm: Vm) -> Status:
+    made = vm.settings
     if made is None:
         return Status(name, "not made", "")
     emulated = ", emulated CPU" if made.emulated else ""
-    details = f" ({made.box} {made.box_version}, {made.provider}{emulated}) in {machine.folder}"
-    return Status(name, machine.state(), details)
+    details = f" ({made.box} {made.box_version}, {made.provider}{emulated}) in {vm.folder}"
+    return Status(name, vm.state(), details)

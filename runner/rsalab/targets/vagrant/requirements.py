@@ -16,7 +16,7 @@ from rsalab.targets.vagrant.program import (
     installed_boxes,
     vagrant_version,
 )
-from rsalab.targets.vagrant.settings import Settings, machine_id, write_project
+from rsalab.targets.vagrant.settings import Settings, vm_id, write_project
 
 # Each is published for both providers. docs/vms.md says why these.
 DEFAULT_BOXES = {"linux": "cloud-image/fedora-43", "windows": "gusztavvargadr/windows-11"}
@@ -39,7 +39,7 @@ def resolve(name: str, spec: VagrantSpec) -> tuple[Settings, dict[str, str]]:
     provider = spec.provider or ("libvirt" if box == OFFLINE_BOX else None)
     hypervisor = find_hypervisor(provider, spec.allow_emulation)
     settings = Settings(
-        id=machine_id(name, spec),
+        id=vm_id(name, spec),
         name=name,
         os=spec.os,
         box=box,

@@ -30,13 +30,13 @@ class Settings(BaseModel):
     emulated: bool
     private: bool
 
-    def same_machine(self, other: "Settings") -> bool:
+    def same_vm(self, other: "Settings") -> bool:
         """Whether a VM made with the other settings can serve for these."""
         changeable = {"boot_timeout", "communicator"}
         return self.model_dump(exclude=changeable) == other.model_dump(exclude=changeable)
 
 
-def machine_id(name: str, spec: VagrantSpec) -> str:
+def vm_id(name: str, spec: VagrantSpec) -> str:
     """Safe in a path, in XML and on a command line.
 
     `quiet` is part of it, because a guest that was once quieted is no longer as shipped.

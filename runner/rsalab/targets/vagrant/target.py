@@ -8,13 +8,14 @@ from collections.abc import Iterator, Sequence
 from rsalab.config.vagrant_spec import VagrantSpec
 from rsalab.console import note
 from rsalab.errors import TargetError
+from rsalab.locations import shipped
 from rsalab.platforms import Platform, this_platform
 from rsalab.targets.ansible import AnsibleHost, check_ansible
 from rsalab.targets.base import Description, Job, JobResult, Overhead, StageMaker, Target
 from rsalab.targets.vagrant.connection import connect
-from rsalab.targets.vagrant.machine import Machine
 from rsalab.targets.vagrant.requirements import resolve
-from rsalab.targets.vagrant.settings import Settings, machine_id
+from rsalab.targets.vagrant.settings import Settings, vm_id
+from rsalab.targets.vagrant.vm import Vm
 from rsalab_analysis.runs.manifest import Fact
 
 # For a guest that is restarting by itself. After this long it is taken for hung.
@@ -33,7 +34,7 @@ class VagrantTarget(Target):
         self.name = name
         self.platform = Platform(spec.os, this_platform().arch)
         self.overhead = _OVERHEADS[spec.os]
-        self.machine = Machine(machine_id(name, spec))
+        self.vm = Vm(vm_id(name, spec))
         self.changed = 0  # tasks that changed the guest in the last provisioning
         self._spec = spec
         self._resolved: tuple[Settings, dict[str, str]] | None = None
@@ -44,24 +45,24 @@ class VagrantTarget(Target):
     def check(self) -> None:
         check_ansible()
         self._resolve()
-        with self.machine.borrowed():
+        with self.vm.borrowed():
             pass
 
     def prepare(self, stage: StageMaker) -> None:
         self._resolve()
         with self._working:
             self._stage = stage
-            self.machine.claim()
-            self.machine.resume()
-            self.machine.log = self.log_dir / f"vagrant-{self.machine.id}.log"
-            was_running = self.machine.state() not in ("halted", "not made")
+            self.vm.claim()
+            self.vm.resume()
+            self.vm.log = self.log_dir / f"vagrant-{self.vm.id}.log"
+            was_running = self.vm.state() not in ("halted", "not made")
             try:
                 self._boot_and_provision(stage, announce=not was_running)
             except TargetError as error:
-                if not was_running or self.machine.cancelled:
+                if not was_running or self.vm.cancelled:
                     raise
                 note(f"{self.name} runs but does not answer, so it is switched off: {error}")
-                self.machine.halt(force=True)
+                self.vm.halt(force=True)
                 self._boot_and_provision(stage)
 
     def describe(self) -> Description:
@@ -88,24 +89,24 @@ class VagrantTarget(Target):
         with self._working:
             self._provisioned().close()
             assert self._stage
-            self.machine.halt()
+            self.vm.halt()
             self._boot_and_provision(self._stage)
 
     def release(self) -> None:
-        self.machine.cancel()
+        self.vm.cancel()
         if guest := self._guest:
             guest.close()
         with self._working:
             self._guest = None
-            if not self.machine.claimed:
+            if not self.vm.claimed:
                 return
-            self.machine.resume()
+            self.vm.resume()
             try:
-                self.machine.halt(force=self.machine.unfinished)
+                self.vm.halt(force=self.vm.unfinished)
             except TargetError as error:
                 note(f"{self.name} may still be running; try `rsalab vm halt`. {error}")
             finally:
-                self.machine.unclaim()
+                self.vm.unclaim()
 
     def _resolve(self) -> tuple[Settings, dict[str, str]]:
         if self._resolved is None:
@@ -122,17 +123,19 @@ class VagrantTarget(Target):
         if announce:
             emulated = ", on an emulated CPU" if settings.emulated else ""
             note(f"Booting {self.name}: {settings.box} under {settings.provider}{emulated}.")
-        self.machine.up(settings)
-        connection = connect(self.machine)  # anew, since a boot can change the address or port
+        self.vm.up(settings)
+        connection = connect(self.vm)  # anew, since a boot can change the address or port
         self._guest = guest = AnsibleHost(
             connection.inventory,
-            self.machine.id,
+            self.vm.id,
             quiet=self._spec.quiet,
             log_dir=self.log_dir,
             connect_seconds=min(settings.boot_timeout, _RESTART_SECONDS[settings.os]),
             secrets=connection.secrets,
+            # The user's own would bring back Ansible's busy polling, at the guest's cost.
+            settings={"ANSIBLE_CONFIG": str(shipped("playbooks") / "ansible.cfg")},
         )
-        if self.machine.cancelled:
+        if self.vm.cancelled:
             raise TargetError(f"The VM of {self.name} has been released.")
         self.changed = guest.provision(stage)
 

@@ -26,17 +26,17 @@ _IMPORT_SECONDS = 3600  # to copy a Windows box to the hypervisor, before its fi
 _OFF = {"shutoff": "halted", "poweroff": "halted", "aborted": "halted", "not_created": "not made"}
 
 
-def known_machines() -> list["Machine"]:
+def known_vms() -> list["Vm"]:
     listings = sorted(cache_dir("vms").glob(f"*/{MACHINES_FILE}"))
-    return [Machine(listing.parent.name) for listing in listings]
+    return [Vm(listing.parent.name) for listing in listings]
 
 
-class Machine:
+class Vm:
     """Whoever calls `up`, `halt` or `destroy` must first `claim` it."""
 
-    def __init__(self, machine_id: str) -> None:
-        self.id = machine_id
-        self.folder = cache_dir("vms") / machine_id
+    def __init__(self, vm_id: str) -> None:
+        self.id = vm_id
+        self.folder = cache_dir("vms") / vm_id
         self.log = self.folder / "vagrant.log"
         self.libvirt = PrivateLibvirt(self.folder / "libvirt")
         self._booted_once = self.folder / "booted"
@@ -95,7 +95,7 @@ class Machine:
         """Does nothing to a running VM."""
         before = self.settings
         # A first boot that was cut short can leave half a disk, or half of Windows's set-up.
-        if before and not (before.same_machine(settings) and self._booted_once.exists()):
+        if before and not (before.same_vm(settings) and self._booted_once.exists()):
             self.destroy()
         self.folder.mkdir(mode=0o700, exist_ok=True)  # it will hold the guest's password
         write_project(self.folder, [settings])
