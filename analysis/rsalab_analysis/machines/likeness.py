@@ -69,7 +69,7 @@ RESUME = Policy(
         Trait("wine_version", "Wine version", "system"),
         Trait("box", "box", "system"),
         Trait("box_version", "box version", "system"),
-        Trait("identity", "the machine itself", "hardware"),
+        Trait("identity", "the machine itself (it has another name)", "hardware"),
     ),
     strict=True,
 )

@@ -34,11 +34,12 @@ def command(file: Path, on: str | None, out: Path | None) -> None:
       rsalab reproduce monday.zip --on lab.yaml --out runs/monday-here
     """
     from rsalab.cli.conclusion import report_on
-    from rsalab.measuring.repeat import REPRODUCTION, config_for, repeat
+    from rsalab.measuring.repeat import config_for, repeat
     from rsalab.planning.cells import make_plan
     from rsalab.planning.forecast import forecast_text
     from rsalab.planning.selection import select_targets
     from rsalab_analysis.files import write_atomically
+    from rsalab_analysis.reproduction.folder import REPRODUCTION
     from rsalab_analysis.runs.bundle.reading import read_bundle
     from rsalab_analysis.runs.folder import REPORT
     from rsalab_reports.page.reproduction import account_of

@@ -10,12 +10,11 @@ from rsalab.errors import InputError
 from rsalab.measuring.experiment import Precedent, start_run
 from rsalab.planning.selection import Selection
 from rsalab_analysis.files import write_atomically
+from rsalab_analysis.reproduction.folder import ORIGINAL, REPRODUCTION
 from rsalab_analysis.runs.bundle.contents import Bundle
 from rsalab_analysis.runs.bundle.privacy import WORK_KEYS
 from rsalab_analysis.runs.folder import KEYS, default_folder, refuse_used_folder, write_run
 
-ORIGINAL = "original"
-REPRODUCTION = "reproduction"
 # Far above any calibrated count of keys; a larger one in a bundle would only run into timeouts.
 _MOST_KEYS_A_SAMPLE = 1_000_000
 

@@ -10,14 +10,10 @@ from rsalab.programs.base import Program, Survey
 from rsalab.programs.hyperfine import read_version, staged_hyperfine
 from rsalab.targets.base import Job, JobResult, Target
 from rsalab.tools.stage import Stage
+from rsalab_analysis.machines.likeness import RESUME, differences
 from rsalab_analysis.runs.manifest import TargetRecord
 
 _SURVEY_SECONDS = 120
-# Facts that make it another machine. Load, and memory as one boot happens to count it, do not.
-_IDENTITY = (
-    "cpu_model", "cpu_flags", "cores", "os_name", "os_version", "hypervisor", "wine_version",
-    "box", "box_version", "provider",
-)  # fmt: skip
 
 
 def failure_text(result: JobResult, timeout: float) -> str:
@@ -71,21 +67,8 @@ def survey(target: Target, programs: Sequence[Program], stage: Stage, run_id: st
 
 def changes(before: TargetRecord, now: TargetRecord) -> list[str]:
     """What forbids mixing new samples with the old."""
-    found = [
-        f"the {name} program"
-        for name in before.hashes | now.hashes
-        if before.hashes.get(name) != now.hashes.get(name)
+    return [
+        # A digest tells the reader nothing.
+        title if trait.field in ("hashes", "identity") else f"{trait.field} ({old}, now {new})"
+        for trait, title, old, new in differences(before.as_machine(), now.as_machine(), RESUME)
     ]
-    found += [
-        f"{name} ({getattr(before, name)}, now {getattr(now, name)})"
-        for name in ("os", "arch", "wine", "emulated")
-        if getattr(before, name) != getattr(now, name)
-    ]
-    found += [
-        f"{name} ({before.facts.get(name)}, now {now.facts.get(name)})"
-        for name in _IDENTITY
-        if before.facts.get(name) != now.facts.get(name)
-    ]
-    if before.machine != now.machine:
-        found.append("the machine itself (it has another name)")
-    return found
