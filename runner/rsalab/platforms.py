@@ -1,6 +1,7 @@
 """The systems that programs are built for."""
 
 import platform
+import shutil
 from dataclasses import dataclass
 
 from rsalab.errors import RsalabError
@@ -37,3 +38,8 @@ WINDOWS = Platform("windows")
 
 def this_platform() -> Platform:
     return Platform.named(platform.system(), platform.machine())
+
+
+def is_inside_wsl() -> bool:
+    """WSL puts `wslpath` in every distribution. A container on the same kernel lacks it."""
+    return platform.system() == "Linux" and shutil.which("wslpath") is not None
