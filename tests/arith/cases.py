@@ -51,6 +51,7 @@ def powers_at_every_length(session, rng):
         shift = rng.randrange(1, 62)
         session.powers([random_power(rng, m, 24) for m in full])
         session.powers([random_power(rng, m >> shift | 1, 24) for m in full])
+        session.powers([random_power(rng, full[2], 17, secret=False, exponents=[65537])])
         session.powers([random_power(rng, m, 17, secret=False, exponents=[65537]) for m in full])
 
 
@@ -61,6 +62,38 @@ def powers_with_the_fullest_columns(session, rng):
         bases = [m - 1, m - 2, m - 2 ** (bits // 2), m // 2]
         session.powers([Power(m, [base], n, [2**40 - 1], 40) for base in bases])
         session.powers([random_power(rng, m - 2 * rng.getrandbits(20), 40) for _ in range(4)])
+
+
+def powers_in_every_ifma_kernel(session, rng, lengths=range(1, 159)):
+    """Each count of 52-bit digits, at its fullest, in each number of lanes."""
+    for digits in lengths:
+        bits = min(52 * digits - 4, 8192)
+        for count in (1, 2, 3, 8) if digits <= 42 else (1, 2, 8) if digits % 13 == 1 else (1,):
+            shapes = [2**bits - 1, rng.getrandbits(bits), awkward(rng, -(-bits // 64))] * 3
+            chosen = [m % 2**bits | 1 << bits - 1 | 1 for m in rng.sample(shapes, count)]
+            session.powers([random_power(rng, m, 30 - i % 2) for i, m in enumerate(chosen)])
+
+
+def runs_of_digits(rng, digits):
+    """Long runs of full and of empty 52-bit digits, between which a carry goes a long way."""
+    edges = sorted(rng.choices(range(digits), k=rng.choice([1, 2, 4])))
+    return sum((-1) ** i << 52 * edge for i, edge in enumerate(reversed(edges))) + rng.randint(
+        -1, 1
+    )
+
+
+def powers_with_the_longest_carries(session, rng):
+    """The base, or its square, has such runs in the form that the IFMA kernels hold it in."""
+    for digits in (2, 3, 4, 7, 8, 10, 14, 16, 20, 27, 30, 40, 60, 79, 100, 158):
+        bits, radix = min(52 * digits - 4, 8192), 1 << 52 * digits
+        for count in (1, 2, 4, 8) * 3:
+            jobs = []
+            for _ in range(count):
+                m = rng.choice([2**bits - 1, 2**bits // 2 + 1, 2**bits - 2**52 + 1, 0])
+                m = m if m > 2**bits // 2 else rng.getrandbits(bits) | 2**bits // 2 | 1
+                base = runs_of_digits(rng, digits) * pow(radix, -1, m) % m
+                jobs.append(Power(m, [base], limbs_of(m), [rng.choice([1, 2, 3, 2**20])], 21))
+            session.powers(jobs)
 
 
 def powers_of_every_shape(session, rng):

@@ -17,13 +17,14 @@ WORKLOAD = support.ROOT / "workload"
 VALGRIND_HEADERS = Path("/usr/include/valgrind")
 
 
-def build_harness(platform):
+def build_harness(platform, *defines):
     folders = [WORKLOAD / "arith", WORKLOAD / "platform", WORKLOAD / "text"]
-    inputs = [file for folder in folders for file in sorted(folder.rglob("*.[chp]*"))]
+    inputs = [file for folder in folders for file in sorted(folder.rglob("*.[chip]*"))]
     marks_secrets = platform == LINUX and VALGRIND_HEADERS.is_dir()
     key = digest(
         *(file.read_bytes() for file in [HARNESS, *inputs] if file.suffix != ".pyc"),
         *all_flags(platform),
+        *defines,
         compiler_version(),
         str(marks_secrets),
     )
@@ -38,7 +39,7 @@ def build_harness(platform):
         ]
         if marks_secrets:
             shutil.copytree(VALGRIND_HEADERS, scratch / "valgrind")
-        flags = [f"-I{WORKLOAD}", f"-I{scratch}"]
+        flags = [f"-I{WORKLOAD}", f"-I{scratch}", *defines]
         compile_program(platform, scratch, [HARNESS, *sources], program, flags)
         (scratch / program).rename(folder / program)
         shutil.rmtree(scratch)
@@ -57,11 +58,29 @@ def harness_wine(under_wine):
 
 
 @pytest.fixture(scope="session")
-def harness_valgrind(harness, fast_cpu):
+def harness_model(native):
+    """With plain C in place of the IFMA instructions, so it takes the `ifma` path on any CPU."""
+    return native(build_harness(this_platform(), "-DIFMA_MODEL"))
+
+
+@pytest.fixture(scope="session")
+def under_valgrind():
     valgrind = support.require_tool("valgrind")
+    if this_platform() != LINUX:
+        pytest.skip("needs Linux on x86-64")
     if not VALGRIND_HEADERS.is_dir():
         support.missing("Valgrind's headers are not installed")
-    return replace(harness, launcher=(valgrind, "--quiet", "--error-exitcode=99"))
+    return lambda program: replace(program, launcher=(valgrind, "--quiet", "--error-exitcode=99"))
+
+
+@pytest.fixture(scope="session")
+def harness_valgrind(harness, under_valgrind, fast_cpu):
+    return under_valgrind(harness)
+
+
+@pytest.fixture(scope="session")
+def model_valgrind(harness_model, under_valgrind):
+    return under_valgrind(harness_model)
 
 
 @pytest.fixture(scope="session")
@@ -80,9 +99,16 @@ def harness_arm(native, qemu_arm):
 
 @pytest.fixture(scope="session")
 def fast_cpu():
-    """Skips unless the kernel says that this CPU can take every path."""
+    """Skips unless the kernel says that this CPU can take the ADX and AVX2 paths."""
     if this_platform() != LINUX:
         pytest.skip("needs Linux on x86-64")
     flags = set(Path("/proc/cpuinfo").read_text().split())
     if not {"adx", "bmi2", "avx2"} <= flags:
         pytest.skip("this CPU lacks ADX or AVX2")
+    return flags
+
+
+@pytest.fixture(scope="session")
+def ifma_cpu(fast_cpu):
+    if not {"avx512f", "avx512dq", "avx512ifma"} <= fast_cpu:
+        pytest.skip("this CPU lacks AVX-512 IFMA; the model's tests cover those kernels")

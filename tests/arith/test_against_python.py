@@ -10,11 +10,17 @@ from arith.session import Session
 
 # The engine, the CPU features that the harness claims, and the path that it must then take.
 PORTABLE = [("mont", "none", "portable"), ("division", "none", "portable")]
-FAST = [("mont", "detect", "adx"), ("division", "detect", "adx"), ("lanes", "detect", "avx2")]
-AVX2_WITHOUT_ADX = [("lanes", "avx2", "avx2")]
+FAST = [
+    ("mont", "adx+avx2", "adx"),
+    ("division", "detect", "adx"),
+    ("lanes", "adx+avx2", "avx2"),
+]
+IFMA = [("mont", "detect", "ifma"), ("lanes", "detect", "ifma")]
+LINUX_ONLY = [("lanes", "avx2", "avx2"), ("scalar", "detect", "adx")]
 SETUPS = [
-    *(("harness", *setup) for setup in FAST + PORTABLE + AVX2_WITHOUT_ADX),
-    *(("harness_wine", *setup) for setup in FAST + PORTABLE),
+    *(("harness", *setup) for setup in IFMA + FAST + PORTABLE + LINUX_ONLY),
+    *(("harness_wine", *setup) for setup in IFMA + FAST + PORTABLE),
+    ("harness_model", "lanes", "none", "ifma"),  # `mont` has the same kernels
     ("harness_arm", "mont", "detect", "portable"),
     ("harness_arm", "division", "detect", "portable"),
 ]
@@ -23,6 +29,8 @@ CASES = [
     cases.inverses,
     cases.powers_at_every_length,
     cases.powers_with_the_fullest_columns,
+    cases.powers_in_every_ifma_kernel,
+    cases.powers_with_the_longest_carries,
     cases.powers_of_every_shape,
     cases.divisions,
     cases.primality,
@@ -42,8 +50,8 @@ def filled(fill):
 @pytest.mark.parametrize(("program", "engine", "features", "path"), SETUPS)
 @pytest.mark.parametrize("fill", CASES)
 def test_gives_pythons_answers(fill, program, engine, features, path, request, tmp_path):
-    if path != "portable":
-        request.getfixturevalue("fast_cpu")
+    if path != "portable" and program != "harness_model":
+        request.getfixturevalue("ifma_cpu" if path == "ifma" else "fast_cpu")
     filled(fill).check(request.getfixturevalue(program), engine, features, path, tmp_path)
 
 

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from arith.cases import random_power
+from arith.cases import powers_in_every_ifma_kernel, random_power
 from arith.session import Session, moduli
 
 FOUND_ERRORS = 99
@@ -35,15 +35,31 @@ def test_nothing_depends_on_a_secret(
     private_operations.check(harness_valgrind, engine, features, path, tmp_path)
 
 
+def test_no_ifma_kernel_depends_on_a_secret(model_valgrind, tmp_path):
+    """Each width of strip in eight lanes, and each number of vectors in fewer."""
+    rng, session = random.Random(6), Session()
+    powers_in_every_ifma_kernel(session, rng, [*range(1, 15), 20, 24, 28, 32, 36, 40, 96, 128, 158])
+    for count in (2, 8):
+        m = moduli(rng, 8)[4]
+        session.powers([random_power(rng, m, 400, bases=count // 8 + 1) for _ in range(count)])
+    session.check(model_valgrind, "mont", "none", "ifma", tmp_path)
+
+
 @pytest.mark.parametrize(
-    ("engine", "secret"), [("mont", False), ("lanes", False), ("division", True)]
+    ("program", "engine", "secret"),
+    [
+        ("harness_valgrind", "mont", False),
+        ("harness_valgrind", "lanes", False),
+        ("harness_valgrind", "division", True),
+        ("model_valgrind", "mont", False),
+    ],
 )
 def test_the_check_catches_code_that_is_not_constant_time(
-    harness_valgrind, engine, secret, tmp_path
+    program, engine, secret, request, tmp_path
 ):
     """Sliding windows follow the exponent, and long division follows the numbers."""
     rng, session = random.Random(6), Session()
     session.powers([random_power(rng, moduli(rng, 8)[4], 100, secret=secret)] * 4)
-    done = session.run(harness_valgrind, engine, "adx+avx2", tmp_path)
+    done = session.run(request.getfixturevalue(program), engine, "adx+avx2", tmp_path)
     assert done.returncode == FOUND_ERRORS
     assert "depends on uninitialised value" in done.stderr

@@ -8,7 +8,8 @@ import support
 from rsalab.platforms import LINUX, Platform
 from rsalab.tools.build import build_rsabench
 
-PORTABLE = {"mont": "portable", "division": "portable"}
+PORTABLE = dict.fromkeys(["mont", "scalar", "division"], "portable")
+ADX = dict.fromkeys(PORTABLE, "adx") | {"lanes": "avx2"}
 CELLS = [("crt", "sign"), ("batch-4", "decrypt"), ("multiprime-3", "keygen")]
 
 
@@ -41,7 +42,7 @@ def keys(rsabench, tmp_path_factory):
         ("Nehalem", PORTABLE),
         ("Haswell", PORTABLE | {"lanes": "avx2"}),
         ("Broadwell,-xsave", PORTABLE),  # AVX2, but a system that does not save its registers
-        ("Broadwell", {"mont": "adx", "division": "adx", "lanes": "avx2"}),
+        ("Broadwell", ADX),
     ],
 )
 def test_each_x86_cpu_gets_its_paths_and_the_same_results(cpu, expected, native, rsabench, keys):
@@ -60,3 +61,7 @@ def test_arm_gives_the_same_results(native, qemu_arm, rsabench, keys):
 
 def test_the_portable_path_can_be_forced(any_rsabench):
     assert paths(any_rsabench, "--portable") == PORTABLE
+
+
+def test_a_cpu_with_ifma_takes_it_on_every_system(any_rsabench, ifma_cpu):
+    assert paths(any_rsabench) == ADX | {"mont": "ifma", "lanes": "ifma"}

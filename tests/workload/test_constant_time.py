@@ -22,7 +22,8 @@ FOUND_LEAK = 99
 
 @pytest.fixture(scope="session")
 def secret_harness(native):
-    """Built with the compiler and flags of the real binary, since those decide what branches."""
+    """Built with the compiler and flags of the real binary, since those decide what branches.
+    Valgrind has no AVX-512, so the model stands in for the IFMA instructions."""
     valgrind = support.require_tool("valgrind")
     if this_platform() != LINUX:
         pytest.skip("needs Linux on x86-64")
@@ -37,7 +38,7 @@ def secret_harness(native):
             if source.name != "main.c" and source.parent.name != "cli"
         ]
         shutil.copytree(VALGRIND_HEADERS, scratch / "valgrind")
-        flags = [f"-I{support.ROOT / 'workload'}", f"-I{scratch}"]
+        flags = [f"-I{support.ROOT / 'workload'}", f"-I{scratch}", "-DIFMA_MODEL"]
         compile_program(LINUX, scratch, [HARNESS, *sources], "harness", flags)
         (scratch / "harness").rename(folder / "harness")
         shutil.rmtree(scratch)
@@ -47,9 +48,10 @@ def secret_harness(native):
     return native(program, (valgrind, "--quiet", f"--error-exitcode={FOUND_LEAK}"))
 
 
+@pytest.mark.parametrize("engine", ["mont", "scalar"])
 @pytest.mark.parametrize("variant", USUAL_VARIANTS)
-def test_decryption_is_constant_time(secret_harness, variant):
-    assert secret_harness(SAMPLES / f"{variant}.key", "mont").stderr == ""
+def test_decryption_is_constant_time(secret_harness, variant, engine):
+    assert secret_harness(SAMPLES / f"{variant}.key", engine).stderr == ""
 
 
 def test_a_branch_on_the_plaintext_would_be_seen(secret_harness):

@@ -11,7 +11,7 @@ import support
 WORKLOAD = support.ROOT / "workload"
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 INCLUDE = re.compile(r'^#include "(.+)\.h"', re.MULTILINE)
-DEFINITION = re.compile(r"^(?!static|typedef)\w[\w *]*?(\w+)\([^;{]*\) \{", re.MULTILINE)
+DEFINITION = re.compile(r"^(?!.*static|typedef|TEMPLATE)\w[\w *]*?(\w+)\([^;{]*\) \{", re.MULTILINE)
 CALL = re.compile(r"(?<![.>\w])(\w+)\(")
 
 

@@ -19,12 +19,21 @@ typedef struct workspace workspace; /* tables and scratch space, one per thread 
 /* The engines that this CPU can run, by index; NULL past the last. The first is the default. */
 const engine *engine_at(size_t index);
 const char *engine_name(const engine *engine);
-/* How many independent exponentiations it runs side by side. */
+/* How many messages it wants at once. */
 size_t engine_lanes(const engine *engine);
-/* The instructions that it uses here: "adx", "avx2" or "portable". */
+/* The instructions that it uses here: "ifma", "adx", "avx2" or "portable". */
 const char *engine_path(const engine *engine);
 /* The most lanes that any engine has on any CPU. It is a multiple of every engine's. */
 size_t engine_most_lanes(void);
+
+/* The features that a CPU may keep, so that it takes no path above the one named. */
+typedef struct {
+    const char *name;
+    unsigned features;
+} path_cap;
+
+/* NULL past the last. */
+const path_cap *engine_cap_at(size_t index);
 
 /* `value` is odd and above 1, and its top limb is not 0. These four allocate or free. */
 modulus *modulus_create(const engine *engine, const limb *value, size_t limbs);
@@ -60,7 +69,8 @@ typedef struct {
     bool secret;             /* if false, the time may depend on the exponents */
 } power;
 
-/* Computes independent powers. An engine with lanes runs jobs of like shape side by side. */
+/* Computes independent powers. A vector path runs jobs of like shape side by side, so give it
+ * all the primes of an operation in one call. */
 void engine_powers(workspace *w, const power *jobs, size_t count);
 
 #endif

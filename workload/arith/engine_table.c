@@ -1,4 +1,5 @@
 /* Every engine on every path. A CPU gets, for each name, the first row whose needs it meets. */
+#include "arith/ifma/ifma.h"
 #include "arith/modulus.h"
 #include "arith/portable/portable.h"
 #include "arith/x86_64/adx.h"
@@ -21,19 +22,46 @@ static const lane_kernels *const AVX2_LANES[] = {&avx2_four_lanes, NULL};
 #define X86(kernels) NULL
 #endif
 
+#ifdef HAS_IFMA_KERNELS
+static const lane_kernels *const IFMA_LANES[] = {&ifma_eight_lanes, &ifma_four_lanes,
+                                                 &ifma_two_lanes, &ifma_one_lane, NULL};
+#else
+#define IFMA_LANES NULL
+#endif
+
+#ifdef IFMA_MODEL
+#define IFMA 0
+#define IFMA_SCALAR &portable_scalar
+#else
+#define IFMA (ADX | CPU_AVX512F | CPU_AVX512DQ | CPU_AVX512IFMA)
+#define IFMA_SCALAR X86(&adx_scalar)
+#endif
+
 /* clang-format off */
 static const engine ROWS[] = {
     /* name, path, needs, lanes, reduction, scalar kernels, lane kernels and their digits' bits */
+    {"mont", "ifma", IFMA, 1, MONTGOMERY, IFMA_SCALAR, IFMA_LANES, IFMA_DIGIT_BITS},
     {"mont", "adx", ADX, 1, MONTGOMERY, X86(&adx_scalar), NULL, 0},
     {"mont", "portable", 0, 1, MONTGOMERY, &portable_scalar, NULL, 0},
+
+    {"scalar", "adx", ADX, 1, MONTGOMERY, X86(&adx_scalar), NULL, 0},
+    {"scalar", "portable", 0, 1, MONTGOMERY, &portable_scalar, NULL, 0},
 
     {"division", "adx", ADX, 1, DIVISION, X86(&adx_scalar), NULL, 0},
     {"division", "portable", 0, 1, DIVISION, &portable_scalar, NULL, 0},
 
+    {"lanes", "ifma", IFMA, 8, MONTGOMERY, IFMA_SCALAR, IFMA_LANES, IFMA_DIGIT_BITS},
     {"lanes", "avx2", ADX, 4, MONTGOMERY, X86(&adx_scalar), X86(AVX2_LANES), 30},
     {"lanes", "avx2", CPU_AVX2, 4, MONTGOMERY, &portable_scalar, X86(AVX2_LANES), 30},
 };
 /* clang-format on */
+
+static const path_cap CAPS[] = {
+    {"ifma", ~0u}, {"avx2", ~(unsigned)CPU_AVX512IFMA}, {"portable", 0}};
+
+const path_cap *engine_cap_at(size_t index) {
+    return index < COUNT_OF(CAPS) ? &CAPS[index] : NULL;
+}
 
 const engine *engine_at(size_t index) {
     const engine *taken = NULL;

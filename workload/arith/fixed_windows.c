@@ -64,7 +64,7 @@ static limb index_at(const table *t, const power *job, size_t bit) {
 }
 
 static void look_up(const table *t, limb *out, const power *const job[], size_t bit) {
-    limb index[MOST_LANES];
+    _Alignas(64) limb index[MOST_LANES];
     for (size_t lane = 0, word = 0; lane < t->r->lanes; lane++) {
         limb own = index_at(t, job[lane], bit);
         for (; word * t->r->lanes < (lane + 1) * t->r->vector_words; word++)
@@ -77,7 +77,9 @@ static void look_up(const table *t, limb *out, const power *const job[], size_t 
 
 void power_by_fixed_windows(const ring *r, limb *out, const limb *base, const power *const job[],
                             limb *scratch) {
-    size_t bits = job[0]->exponent_bits;
+    size_t bits = 0;
+    for (size_t lane = 0; lane < r->lanes; lane++)
+        bits = job[lane]->exponent_bits > bits ? job[lane]->exponent_bits : bits;
     table t = {.r = r, .spare = scratch, .entries = scratch + r->words};
     t.entry_words = r->pack ? r->words / 2 : r->words;
     t.bases = power_bases(job[0]);

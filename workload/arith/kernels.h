@@ -41,14 +41,17 @@ typedef struct {
     limb *wide;         /* scratch of two elements */
 } lane_moduli;
 
+#define TOO_LONG_FOR_KERNELS ((size_t)1 << 32)
+
 /* Montgomery multiplication of several pairs of numbers at once. All of it is constant-time.
- * An element is vectors, aligned to their size, that hold the digits of `lanes` numbers. */
-typedef struct {
+ *
+ * An element is n vectors, aligned to their size. Each of `lanes` numbers has an equal run of every
+ * vector's words. Its digit i is in vector i % n, at place i / n of that run. */
+typedef struct lane_kernels {
     size_t lanes, vector_words;
-    /* How many vectors an element has. */
-    size_t (*vectors)(size_t digits);
-    /* Roughly, for one step of an exponentiation in all lanes. */
-    size_t (*cycles)(size_t digits);
+    size_t (*vectors)(const struct lane_kernels *kernels, size_t digits);
+    /* Roughly, for one step of an exponentiation in all lanes; or TOO_LONG_FOR_KERNELS. */
+    size_t (*cycles)(const struct lane_kernels *kernels, size_t digits);
     /* Completes `m`, and sets the operations of `r`. */
     void (*start)(ring *r, lane_moduli *m);
 } lane_kernels;

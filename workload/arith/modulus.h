@@ -38,8 +38,7 @@ typedef struct {
     /* 2^-digit_bits mod m. Adding a low digit times this to the digits above it is a step of
      * Montgomery's reduction with no quotient to wait for. */
     limb fold[MAX_LANE_DIGITS];
-    limb one[MAX_LANE_DIGITS];     /* L mod m */
-    limb radix[MAX_MODULUS_LIMBS]; /* the residue of L */
+    limb one[MAX_LANE_DIGITS], radix_squared[MAX_LANE_DIGITS]; /* L and L^2, mod m */
 } lane_modulus;
 
 /* How many chunks as long as the modulus residue_from takes in with a single multiplication. */

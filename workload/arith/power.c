@@ -1,7 +1,7 @@
 #include "arith/lanes.h"
 #include "platform/platform.h"
 
-/* How far `lanes` looks ahead for jobs that can share a run: the bits of one word. */
+/* How far an engine looks ahead for jobs that can share a run: the bits of one word. */
 #define JOBS_IN_SIGHT 64
 /* The result and two bases. */
 #define OWN_ELEMENTS 3
@@ -24,15 +24,6 @@ void workspace_destroy(workspace *w) {
     platform_free(w);
 }
 
-/* With an odd exponent, the last multiplication can be by the plain base, which gives a plain
- * result for nothing. That is below 2m for any base only if m has its top bit set. */
-static bool can_end_on_plain_base(const power *job) {
-    const modulus *m = job->m;
-    return !job->secret && !job->base[1] && power_exponent_limbs(job) == 1 &&
-           job->exponent[0][0] % 2 == 1 && m->engine->reduction->loose &&
-           job->base_limbs == m->limbs && m->bits == m->limbs * LIMB_BITS;
-}
-
 static void one_power(workspace *w, const power *job) {
     const modulus *m = job->m;
     ring r = {.context = m,
@@ -48,11 +39,8 @@ static void one_power(workspace *w, const power *job) {
     for (size_t which = 0; which < power_bases(job); which++)
         residue_from(m, base + which * r.words, job->base[which], job->base_limbs);
 
-    if (can_end_on_plain_base(job)) {
-        limb even = job->exponent[0][0] - 1;
-        power shorter = *job;
-        shorter.exponent[0] = &even;
-        power_by_sliding_windows(&r, result, base, &shorter, rest);
+    if (m->engine->reduction->loose && power_can_end_on_plain_base(job, m->bits)) {
+        power_before_plain_base(&r, result, base, job, rest);
         residue_mul(m, job->out, result, job->base[0]);
         return;
     }

@@ -13,7 +13,8 @@
 
 struct prime_search {
     const engine *engine;
-    workspace *side_by_side; /* for an engine with lanes */
+    workspace *side_by_side; /* for an engine with lane kernels */
+    size_t at_once;
     modulus candidate[MOST_LANES];
     bool composite[WINDOW_PER_BIT * MAX_MODULUS_BITS];
 };
@@ -21,7 +22,8 @@ struct prime_search {
 prime_search *prime_search_create(const engine *engine, size_t largest_limbs) {
     prime_search *search = platform_allocate(sizeof *search);
     search->engine = engine;
-    if (engine->lanes > 1)
+    search->at_once = engine->side_by_side ? engine->side_by_side[0]->lanes : 1;
+    if (engine->side_by_side)
         search->side_by_side = workspace_create(engine, largest_limbs);
     return search;
 }
@@ -128,7 +130,7 @@ bool prime_next(prime_search *search, limb *x, size_t limbs, const limb *step, s
             continue;
         }
         modulus_prepare(&search->candidate[waiting++], search->engine, x, length);
-        if (waiting == search->engine->lanes) {
+        if (waiting == search->at_once) {
             if (first_prime(search, waiting, x))
                 return true;
             waiting = 0;

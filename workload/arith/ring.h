@@ -13,7 +13,7 @@
 #endif
 
 /* The words of the widest vector. */
-#define MOST_LANES 4
+#define MOST_LANES 8
 /* Elements and table entries are padded to a multiple of this. */
 #define VECTOR_WORDS 4
 #define MAX_INDEX_BITS 6
@@ -22,9 +22,10 @@
 /* `out` may alias an input. `times` is at least 1. */
 typedef KERNEL void multiply_function(const void *context, limb *out, const limb *a, const limb *b);
 typedef KERNEL void square_function(const void *context, limb *out, const limb *a, size_t times);
-/* Word i of `out` = word i of entry index[i % vector_words]. It reads every entry. */
-typedef void select_function(limb *out, const limb *table, size_t words, size_t entries,
-                             const limb index[MOST_LANES]);
+/* Word i of `out` = word i of entry index[i % vector_words]. It reads every entry. `index` is
+ * aligned to 64 bytes. */
+typedef KERNEL void select_function(limb *out, const limb *table, size_t words, size_t entries,
+                                    const limb index[MOST_LANES]);
 
 typedef struct {
     const void *context;
@@ -45,7 +46,7 @@ typedef struct {
 #define RING_SCRATCH_ELEMENTS (MAX_TABLE_ENTRIES + 2)
 
 /* out = the power that job[lane] asks for, of `base`, which holds its one or two bases as elements
- * one after the other. The jobs agree in exponent_bits and in the number of bases. */
+ * one after the other. The jobs agree in the number of bases. */
 void power_by_fixed_windows(const ring *r, limb *out, const limb *base, const power *const job[],
                             limb *scratch);
 
@@ -60,6 +61,17 @@ static inline size_t power_bases(const power *job) {
 static inline size_t power_exponent_limbs(const power *job) {
     return (job->exponent_bits + LIMB_BITS - 1) / LIMB_BITS;
 }
+
+/* With an odd exponent, the last multiplication can be by the plain base, which gives a plain
+ * result for nothing. That stays small only if the base is no longer than the modulus. */
+static inline bool power_can_end_on_plain_base(const power *job, size_t modulus_bits) {
+    return !job->secret && !job->base[1] && power_exponent_limbs(job) == 1 &&
+           job->exponent[0][0] % 2 == 1 && job->base_limbs * LIMB_BITS == modulus_bits;
+}
+
+/* power_by_sliding_windows for such a job, but for that last multiplication. */
+void power_before_plain_base(const ring *r, limb *out, const limb *base, const power *job,
+                             limb *scratch);
 
 static inline size_t round_up(size_t count, size_t unit) {
     return (count + unit - 1) / unit * unit;

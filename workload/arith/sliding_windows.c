@@ -83,3 +83,11 @@ void power_by_sliding_windows(const ring *r, limb *out, const limb *base, const 
     else if (so_far != out)
         limbs_copy(out, so_far ? so_far : r->one, r->words);
 }
+
+void power_before_plain_base(const ring *r, limb *out, const limb *base, const power *job,
+                             limb *scratch) {
+    limb even = job->exponent[0][0] - 1;
+    power shorter = *job;
+    shorter.exponent[0] = &even;
+    power_by_sliding_windows(r, out, base, &shorter, scratch);
+}

@@ -31,6 +31,7 @@ static const struct {
     {CPU_BMI2, "bmi2", 7, EBX, 8, 0},
     {CPU_ADX, "adx", 7, EBX, 19, 0},
     {CPU_AVX512F, "avx512f", 7, EBX, 16, SAVES_ZMM},
+    {CPU_AVX512DQ, NULL, 7, EBX, 17, SAVES_ZMM},
     {CPU_AVX512VL, "avx512vl", 7, EBX, 31, SAVES_ZMM},
     {CPU_AVX512IFMA, "avx512ifma", 7, EBX, 21, SAVES_ZMM},
 };

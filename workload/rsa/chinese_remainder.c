@@ -40,6 +40,7 @@ void crt_load(crt *out, cipher *c, key *k, crt_layout layout) {
         key_take(k, named("e"), &own_e);
     out->count = layout.primes;
     out->limbs = c->limbs;
+    out->jobs = cipher_allocate(c, layout.primes * c->group, sizeof(power));
     big_set(&product, 1);
     for (size_t i = 0; i < layout.primes; i++) {
         crt_prime *prime = &out->primes[i];
@@ -60,7 +61,6 @@ void crt_load(crt *out, cipher *c, key *k, crt_layout layout) {
         big_mul(&product, &product, &p);
         prime->result_limbs = p.limbs;
         prime->results = cipher_allocate(c, c->group * p.limbs, sizeof(limb));
-        prime->jobs = cipher_allocate(c, c->group, sizeof(power));
     }
 }
 
@@ -77,17 +77,14 @@ void crt_expect_short_exponents(crt *factors, const cipher *c, const key *k) {
     }
 }
 
-void crt_raise(const crt_prime *prime, workspace *w, const limb *in, size_t base_limbs,
-               size_t stride, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        prime->jobs[i] = (power){.m = prime->m,
-                                 .out = prime->results + i * prime->result_limbs,
-                                 .base = {in + i * stride},
-                                 .base_limbs = base_limbs,
-                                 .exponent = {prime->exponent},
-                                 .exponent_bits = prime->exponent_bits,
-                                 .secret = true};
-    engine_powers(w, prime->jobs, count);
+void crt_raise(const crt *factors, const crt_work *work, const limb *in, size_t stride,
+               size_t count) {
+    size_t jobs = 0;
+    for (size_t prime = work->first; prime < work->end; prime++)
+        for (size_t i = 0; i < count; i++)
+            work->jobs[jobs++] =
+                crt_job(&factors->primes[prime], i, in + i * stride, factors->limbs);
+    engine_powers(work->workspace, work->jobs, jobs);
 }
 
 /* x, which is right modulo prime->product, becomes right modulo that times the prime. */
@@ -113,23 +110,40 @@ void crt_join(const crt *factors, limb *out, size_t stride, size_t count) {
     }
 }
 
-void crt_run(const crt *factors, void (*task)(void *work, size_t prime, size_t thread), cipher *c,
-             limb *out, const limb *in, size_t count) {
-    crt_work work = {c, in, count};
-    cipher_spread(c, task, &work, factors->count);
+typedef struct {
+    const crt *factors;
+    crt_task *task;
+    crt_work whole;
+} spread;
+
+static void run_share(void *context, size_t share, size_t thread) {
+    const spread *s = context;
+    crt_work work = s->whole;
+    const cipher *c = work.cipher;
+    work.first = share * s->factors->count / c->threads;
+    work.end = (share + 1) * s->factors->count / c->threads;
+    work.workspace = c->workspaces[thread];
+    work.jobs = s->factors->jobs + work.first * c->group;
+    s->task(&work);
+}
+
+void crt_spread(const crt *factors, crt_task *task, cipher *c, const limb *in, size_t count) {
+    spread s = {factors, task, {.cipher = c, .in = in, .count = count}};
+    cipher_spread(c, run_share, &s, c->threads);
+}
+
+void crt_run(const crt *factors, crt_task *task, cipher *c, limb *out, const limb *in,
+             size_t count) {
+    crt_spread(factors, task, c, in, count);
     crt_join(factors, out, c->limbs, count);
 }
 
-static void raise_modulo_prime(void *context, size_t prime, size_t thread) {
-    const crt_work *work = context;
-    const cipher *c = work->cipher;
-    const crt *factors = c->state;
-    crt_raise(&factors->primes[prime], c->workspaces[thread], work->in, c->limbs, c->limbs,
-              work->count);
+static void raise_modulo_primes(const crt_work *work) {
+    crt_raise(work->cipher->state, work, work->in, work->cipher->limbs, work->count);
 }
 
 static void decrypt(cipher *c, limb *out, const limb *in, size_t count) {
-    crt_run(c->state, raise_modulo_prime, c, out, in, count);
+    crt_run(c->state, raise_modulo_primes, c, out, in, count);
 }
 
 void load_crt_key(cipher *c, key *k) {

@@ -15,7 +15,6 @@ typedef struct {
 
     limb *results;       /* one for each message of a group, */
     size_t result_limbs; /* this far apart */
-    power *jobs;         /* room for a group */
 
     const limb *product; /* of the factors before this one */
     size_t product_limbs;
@@ -26,6 +25,7 @@ typedef struct {
     size_t count;
     crt_prime primes[MAX_PRIMES];
     size_t limbs; /* of the modulus */
+    power *jobs;  /* room for a group for each prime */
 } crt;
 
 /* Which of a key's numbers make up one modulus. */
@@ -41,9 +41,6 @@ void crt_load(crt *out, cipher *c, key *k, crt_layout layout);
 /* Refuses the key unless its CRT exponents have at most shape->secret_bits, and relies on it. */
 void crt_expect_short_exponents(crt *factors, const cipher *c, const key *k);
 
-/* Sets the prime's first `count` results to the powers of numbers that lie `stride` apart. */
-void crt_raise(const crt_prime *prime, workspace *w, const limb *in, size_t base_limbs,
-               size_t stride, size_t count);
 /* Joins the first `count` results of all primes into numbers that lie `stride` apart. */
 void crt_join(const crt *factors, limb *out, size_t stride, size_t count);
 
@@ -55,16 +52,39 @@ static inline limb crt_divides_mask(const crt_prime *prime, const limb *residue)
     return limb_zero_mask(any);
 }
 
-/* What a task needs to work on one prime of a group. */
+/* One thread's share of a private operation: some primes of a group of messages. */
 typedef struct {
     cipher *cipher;
     const limb *in;
-    size_t count;
+    size_t count;      /* of messages */
+    size_t first, end; /* of the primes */
+    workspace *workspace;
+    power *jobs; /* room for one for each of those primes and messages */
 } crt_work;
 
-/* Runs `task` for each prime, with a crt_work as its context, and joins the results. */
-void crt_run(const crt *factors, void (*task)(void *work, size_t prime, size_t thread), cipher *c,
-             limb *out, const limb *in, size_t count);
+typedef void crt_task(const crt_work *work);
+
+/* The job that sets the prime's result for one message to the power of `base`. */
+static inline power crt_job(const crt_prime *prime, size_t message, const limb *base,
+                            size_t base_limbs) {
+    return (power){.m = prime->m,
+                   .out = prime->results + message * prime->result_limbs,
+                   .base = {base},
+                   .base_limbs = base_limbs,
+                   .exponent = {prime->exponent},
+                   .exponent_bits = prime->exponent_bits,
+                   .secret = true};
+}
+
+/* Sets the first `count` results of the work's primes to the powers of numbers, as long as the
+ * modulus, that lie `stride` apart. */
+void crt_raise(const crt *factors, const crt_work *work, const limb *in, size_t stride,
+               size_t count);
+/* Shares the primes among the cipher's threads, and runs `task` on each share. */
+void crt_spread(const crt *factors, crt_task *task, cipher *c, const limb *in, size_t count);
+/* The same, and then joins the results. */
+void crt_run(const crt *factors, crt_task *task, cipher *c, limb *out, const limb *in,
+             size_t count);
 
 /* The `load` of a variant that has n, e, d and primes, and decrypts as `crt` does. */
 void load_crt_key(cipher *c, key *k);

@@ -57,10 +57,10 @@ void cipher_add_public_key(cipher *c, key *k, key_name n_name, key_name e_name) 
 }
 
 void cipher_raise_to_e(cipher *c, limb *out, const limb *in, size_t count) {
-    power *job = c->public_jobs;
-    /* Key by key, so that jobs with one exponent are neighbours and share a set of lanes. */
+    /* Key by key, so that only an engine that asks for several messages runs them side by side. */
     for (size_t first = 0; first < c->public_key_count; first++) {
         const public_key *public = &c->public_keys[first];
+        power *job = c->public_jobs;
         for (size_t i = first; i < count; i += c->public_key_count)
             *job++ = (power){.m = public->m,
                              .out = out + i * c->limbs,
@@ -68,8 +68,8 @@ void cipher_raise_to_e(cipher *c, limb *out, const limb *in, size_t count) {
                              .base_limbs = c->limbs,
                              .exponent = {public->e},
                              .exponent_bits = public->e_bits};
+        engine_powers(c->workspaces[0], c->public_jobs, (size_t)(job - c->public_jobs));
     }
-    engine_powers(c->workspaces[0], c->public_jobs, count);
 }
 
 void cipher_spread(cipher *c, void (*task)(void *context, size_t index, size_t thread),

@@ -67,21 +67,26 @@ static void set_leaves(const crt_work *work, size_t prime, limb *leaves, size_t 
     }
 }
 
-static void decrypt_modulo_prime(void *context, size_t prime, size_t thread) {
-    const crt_work *work = context;
+/* Takes each batch up its tree, and writes the job for its top. */
+static void ascend(const crt_work *work, size_t prime, size_t batches, power *jobs) {
     const batch *state = work->cipher->state;
     const crt_prime *p = &state->factors.primes[prime];
     const prime_work *own = &state->work[prime];
-    size_t leaves = state->tree.leaves, batches = (work->count + leaves - 1) / leaves;
-    size_t tree_limbs = fiat_tree_nodes(&state->tree) * p->limbs;
-
+    size_t leaves = state->tree.leaves, tree_limbs = fiat_tree_nodes(&state->tree) * p->limbs;
     for (size_t i = 0; i < batches; i++) {
         limb *products = own->products + i * tree_limbs;
         set_leaves(work, prime, products, i * leaves);
         fiat_tree_up(&state->tree, p->m, p->limbs, products);
         residue_to(p->m, own->tops + i * p->limbs, products + tree_limbs - p->limbs);
+        jobs[i] = crt_job(p, i, own->tops + i * p->limbs, p->limbs);
     }
-    crt_raise(p, work->cipher->workspaces[thread], own->tops, p->limbs, p->limbs, batches);
+}
+
+static void descend(const crt_work *work, size_t prime, size_t batches) {
+    const batch *state = work->cipher->state;
+    const crt_prime *p = &state->factors.primes[prime];
+    const prime_work *own = &state->work[prime];
+    size_t leaves = state->tree.leaves, tree_limbs = fiat_tree_nodes(&state->tree) * p->limbs;
     for (size_t i = 0; i < batches; i++)
         residue_from(p->m, own->tops + i * p->limbs, p->results + i * p->limbs, p->limbs);
     for (size_t i = 0; i < batches; i++)
@@ -95,9 +100,19 @@ static void decrypt_modulo_prime(void *context, size_t prime, size_t thread) {
     }
 }
 
+static void decrypt_modulo_primes(const crt_work *work) {
+    const batch *state = work->cipher->state;
+    size_t batches = (work->count + state->tree.leaves - 1) / state->tree.leaves, jobs = 0;
+    for (size_t prime = work->first; prime < work->end; prime++, jobs += batches)
+        ascend(work, prime, batches, work->jobs + jobs);
+    engine_powers(work->workspace, work->jobs, jobs);
+    for (size_t prime = work->first; prime < work->end; prime++)
+        descend(work, prime, batches);
+}
+
 static void decrypt(cipher *c, limb *out, const limb *in, size_t count) {
     const batch *state = c->state;
-    crt_run(&state->factors, decrypt_modulo_prime, c, out, in, count);
+    crt_run(&state->factors, decrypt_modulo_primes, c, out, in, count);
 }
 
 static void prepare_prime(cipher *c, batch *state, size_t prime) {

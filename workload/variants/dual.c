@@ -98,20 +98,19 @@ static size_t messages_for(size_t which, size_t count) {
     return (count + 1 - which) / 2;
 }
 
-/* A task takes one prime of each modulus, so that threads share each message, as in `crt`. */
-static void decrypt_modulo_primes(void *context, size_t prime, size_t thread) {
-    const crt_work *work = context;
+/* A share takes the same primes of each modulus, so that threads share each message, as in `crt`.
+ */
+static void decrypt_modulo_primes(const crt_work *work) {
     const cipher *c = work->cipher;
     const dual *state = c->state;
     for (size_t which = 0; which < 2; which++)
-        crt_raise(&state->factors[which].primes[prime], c->workspaces[thread],
-                  work->in + which * c->limbs, c->limbs, 2 * c->limbs,
+        crt_raise(&state->factors[which], work, work->in + which * c->limbs, 2 * c->limbs,
                   messages_for(which, work->count));
 }
 
 static void decrypt(cipher *c, limb *out, const limb *in, size_t count) {
     const dual *state = c->state;
-    cipher_spread(c, decrypt_modulo_primes, &(crt_work){c, in, count}, 2);
+    crt_spread(state->factors, decrypt_modulo_primes, c, in, count);
     for (size_t which = 0; which < 2; which++)
         crt_join(&state->factors[which], out + which * c->limbs, 2 * c->limbs,
                  messages_for(which, count));

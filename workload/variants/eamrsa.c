@@ -77,27 +77,30 @@ static void encrypt(cipher *c, limb *out, const limb *in, size_t count) {
                          state->plain_ciphertexts + i * c->limbs);
 }
 
-static void decrypt_modulo_prime(void *context, size_t prime, size_t thread) {
-    const crt_work *work = context;
+static void decrypt_modulo_primes(const crt_work *work) {
     const cipher *c = work->cipher;
     const eamrsa *state = c->state;
-    const crt_prime *p = &state->factors.primes[prime];
-    for (size_t i = 0; i < work->count; i++) {
-        const limb *pair = work->in + i * c->ciphertext_limbs + 2 * prime * c->limbs;
-        p->jobs[i] = (power){.m = p->m,
-                             .out = p->results + i * p->result_limbs,
-                             .base = {pair, pair + c->limbs},
-                             .base_limbs = c->limbs,
-                             .exponent = {state->secrets[prime][0], state->secrets[prime][1]},
-                             .exponent_bits = c->shape->secret_bits,
-                             .secret = true};
+    size_t jobs = 0;
+    for (size_t prime = work->first; prime < work->end; prime++) {
+        const crt_prime *p = &state->factors.primes[prime];
+        for (size_t i = 0; i < work->count; i++) {
+            const limb *pair = work->in + i * c->ciphertext_limbs + 2 * prime * c->limbs;
+            work->jobs[jobs++] =
+                (power){.m = p->m,
+                        .out = p->results + i * p->result_limbs,
+                        .base = {pair, pair + c->limbs},
+                        .base_limbs = c->limbs,
+                        .exponent = {state->secrets[prime][0], state->secrets[prime][1]},
+                        .exponent_bits = c->shape->secret_bits,
+                        .secret = true};
+        }
     }
-    engine_powers(c->workspaces[thread], p->jobs, work->count);
+    engine_powers(work->workspace, work->jobs, jobs);
 }
 
 static void decrypt(cipher *c, limb *out, const limb *in, size_t count) {
     const eamrsa *state = c->state;
-    crt_run(&state->factors, decrypt_modulo_prime, c, out, in, count);
+    crt_run(&state->factors, decrypt_modulo_primes, c, out, in, count);
 }
 
 static void take_sized(key *k, key_name name, big *out, size_t bits) {

@@ -71,31 +71,30 @@ static void lift(const multipower *state, const crt_work *work, size_t message) 
     limbs_add(result, product, state->roots + message * p->result_limbs, p->result_limbs);
 }
 
-static void decrypt_modulo_factor(void *context, size_t factor, size_t thread) {
-    const crt_work *work = context;
+static void decrypt_modulo_factors(const crt_work *work) {
     const cipher *c = work->cipher;
     const multipower *state = c->state;
-    const crt_prime *p = &state->factors.primes[factor];
-    crt_raise(p, c->workspaces[thread], work->in, c->limbs, c->limbs, work->count);
-    if (factor > 0)
+    const crt_prime *p = &state->factors.primes[0];
+    crt_raise(&state->factors, work, work->in, c->limbs, work->count);
+    if (work->first > 0)
         return;
     for (size_t i = 0; i < work->count; i++) {
         find_root(state, work, i);
-        p->jobs[i] = (power){.m = state->square,
-                             .out = p->results + i * p->result_limbs,
-                             .base = {state->roots + i * p->result_limbs},
-                             .base_limbs = p->result_limbs,
-                             .exponent = {c->public_keys[0].e},
-                             .exponent_bits = c->public_keys[0].e_bits};
+        work->jobs[i] = (power){.m = state->square,
+                                .out = p->results + i * p->result_limbs,
+                                .base = {state->roots + i * p->result_limbs},
+                                .base_limbs = p->result_limbs,
+                                .exponent = {c->public_keys[0].e},
+                                .exponent_bits = c->public_keys[0].e_bits};
     }
-    engine_powers(c->workspaces[thread], p->jobs, work->count);
+    engine_powers(work->workspace, work->jobs, work->count);
     for (size_t i = 0; i < work->count; i++)
         lift(state, work, i);
 }
 
 static void decrypt(cipher *c, limb *out, const limb *in, size_t count) {
     const multipower *state = c->state;
-    crt_run(&state->factors, decrypt_modulo_factor, c, out, in, count);
+    crt_run(&state->factors, decrypt_modulo_factors, c, out, in, count);
 }
 
 static void load(cipher *c, key *k) {

@@ -11,7 +11,7 @@ from rsalab.config.section import AnyCase, Section
 from rsalab.config.values import as_list
 from rsalab_analysis.runs.cell import Cell, Operation
 
-Engine = Literal["mont", "lanes", "division", "openssl"]
+Engine = Literal["mont", "scalar", "lanes", "division", "openssl"]
 # Only the shape of a name is checked here, because `rsabench` knows which variants exist.
 VariantName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,39}$"), AnyCase]
 

@@ -27,8 +27,8 @@ static KERNEL void square(const void *context, limb *out, const limb *a, size_t 
     }
 }
 
-static void select(limb *out, const limb *table, size_t words, size_t entries,
-                   const limb index[MOST_LANES]) {
+static KERNEL void select(limb *out, const limb *table, size_t words, size_t entries,
+                          const limb index[MOST_LANES]) {
     limb mask[MAX_TABLE_ENTRIES];
     for (size_t entry = 0; entry < entries; entry++)
         mask[entry] = limb_zero_mask(index[0] ^ entry);

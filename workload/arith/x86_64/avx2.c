@@ -14,15 +14,6 @@ static inline lane_constants *constants_of(const lane_moduli *m) {
     return (lane_constants *)m->constants;
 }
 
-static strip_plan plan_strips(size_t digits) {
-    size_t count = (digits + WIDEST_STRIP - 1) / WIDEST_STRIP;
-    return (strip_plan){count, digits / count, digits % count};
-}
-
-static inline size_t strip_width(const strip_plan *plan, size_t strip) {
-    return plan->width + (strip < plan->wider);
-}
-
 static inline void reduce(const lane_moduli *m, limb *out) {
     lane_constants *c = constants_of(m);
     limb *total = m->wide;
@@ -95,8 +86,8 @@ AVX2 static inline __attribute__((always_inline)) size_t select_vectors(
     return count * VECTOR_WORDS;
 }
 
-AVX2 void select_avx2(limb *out, const limb *table, size_t words, size_t entries,
-                      const limb index[MOST_LANES]) {
+AVX2 KERNEL void select_avx2(limb *out, const limb *table, size_t words, size_t entries,
+                             const limb index[MOST_LANES]) {
     vector wanted = {index[0], index[1], index[2], index[3]};
     for (size_t at = 0; at < words;) {
         size_t left = (words - at) / VECTOR_WORDS;
@@ -118,11 +109,13 @@ AVX2 void select_avx2(limb *out, const limb *table, size_t words, size_t entries
 }
 
 /* An even number, so that an element can be packed. */
-static size_t vectors(size_t digits) {
+static size_t vectors(const lane_kernels *kernels, size_t digits) {
+    (void)kernels;
     return round_up(digits, 2);
 }
 
-static size_t cycles(size_t digits) {
+static size_t cycles(const lane_kernels *kernels, size_t digits) {
+    (void)kernels;
     return digits * digits + 4 * digits + 30;
 }
 
@@ -133,8 +126,8 @@ static void start(ring *r, lane_moduli *m) {
         c->digit_bits[lane] = m->digit_bits;
         c->negated_inverse[lane] = m->negated_inverse[lane];
     }
-    c->product = plan_strips(m->digits);
-    c->reduction = plan_strips(m->digits - 1);
+    c->product = plan_strips(m->digits, WIDEST_STRIP);
+    c->reduction = plan_strips(m->digits - 1, WIDEST_STRIP);
     r->multiply = multiply;
     r->square = square;
     r->select = select_avx2;

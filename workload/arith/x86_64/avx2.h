@@ -5,13 +5,9 @@
 #define RSABENCH_AVX2_H
 
 #include "arith/kernels.h"
+#include "arith/strips.h"
 
 #define WIDEST_STRIP 13
-
-/* How some digits are cut into strips: the first `wider` strips have one digit more. */
-typedef struct {
-    limb count, width, wider;
-} strip_plan;
 
 typedef struct {
     _Alignas(32) limb mask[VECTOR_WORDS];

@@ -1,0 +1,74 @@
+/* vector.h in AVX-512. Assembly stands where a compiler could choose other instructions: ones that
+ * go through a general register, or that skip a masked load. */
+
+typedef limb vector __attribute__((vector_size(64), may_alias));
+
+#define VECTOR_CODE __attribute__((target("avx512f,avx512dq,avx512ifma")))
+#define TEMPLATE VECTOR_CODE static inline __attribute__((always_inline))
+#ifdef __clang__
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#else
+#define UNROLLED /* GCC builds only the sanitizers' test */
+#endif
+
+TEMPLATE vector vector_of(limb x) {
+    return (vector){x, x, x, x, x, x, x, x};
+}
+
+TEMPLATE vector vector_add(vector a, vector b) {
+    return a + b;
+}
+
+TEMPLATE vector vector_and(vector a, vector b) {
+    return a & b;
+}
+
+TEMPLATE vector vector_shift_right(vector a, unsigned places) {
+    return a >> places;
+}
+
+TEMPLATE vector add_low_product(vector sum, vector a, vector b) {
+    __asm__("vpmadd52luq %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+}
+
+TEMPLATE vector add_high_product(vector sum, vector a, vector b) {
+    __asm__("vpmadd52huq %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    return sum;
+}
+
+TEMPLATE vector vector_permute(vector a, vector from) {
+    vector out;
+    __asm__("vpermq %1, %2, %0" : "=v"(out) : "v"(a), "v"(from));
+    return out;
+}
+
+TEMPLATE vector vector_permute_into(word_set kept, vector a, vector from) {
+    vector out;
+    __asm__("vpermq %1, %2, %0%{%3%}%{z%}" : "=v"(out) : "v"(a), "v"(from), "Yk"(kept));
+    return out;
+}
+
+TEMPLATE vector vector_blend(word_set chosen, vector a, vector b) {
+    __asm__("vmovdqa64 %1, %0%{%2%}" : "+v"(a) : "v"(b), "Yk"(chosen));
+    return a;
+}
+
+TEMPLATE vector vector_add_in(word_set chosen, vector a, vector b) {
+    __asm__("vpaddq %1, %0, %0%{%2%}" : "+v"(a) : "v"(b), "Yk"(chosen));
+    return a;
+}
+
+TEMPLATE word_set words_equal(vector a, vector b) {
+    word_set out;
+    __asm__("vpcmpeqq %2, %1, %0" : "=Yk"(out) : "v"(a), "v"(b));
+    return out;
+}
+
+TEMPLATE word_set words_carried_into(word_set generate, word_set propagate) {
+    word_set out;
+    __asm__("kaddb %1, %1, %0\n\tkaddb %2, %0, %0\n\tkxorb %2, %0, %0"
+            : "=&Yk"(out)
+            : "Yk"(generate), "Yk"(propagate));
+    return out;
+}
