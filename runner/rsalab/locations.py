@@ -15,9 +15,26 @@ def shipped(folder: Literal["configs", "playbooks", "vagrant", "workload"]) -> P
     return packaged if packaged.is_dir() else _PACKAGE.parents[1] / folder
 
 
-def cache_dir(*parts: str) -> Path:
-    """A folder of the cache, made if needed. RSALAB_CACHE moves the whole cache."""
+def cache_root() -> Path:
+    """RSALAB_CACHE moves the whole cache."""
     root = os.environ.get("RSALAB_CACHE") or platformdirs.user_cache_dir("rsalab", appauthor=False)
-    folder = Path(root).absolute().joinpath(*parts)
-    folder.mkdir(parents=True, exist_ok=True)
+    return Path(root).absolute()
+
+
+def cache_dir(*parts: str) -> Path:
+    """A folder of the cache, made if needed."""
+    folder = cache_root().joinpath(*parts)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:  # which may name a folder above the cache
+        raise OSError(error.errno, error.strerror, str(folder)) from error
     return folder
+
+
+def explained(error: OSError) -> str:
+    """The cause and its place, and for a place in the cache, the fix."""
+    where = f" ({error.filename})" if error.filename else ""
+    cause = f"{error.strerror or error}{where}."
+    if not Path(str(error.filename)).is_relative_to(cache_root()):
+        return cause
+    return f"{cause} Set RSALAB_CACHE to a folder that you can write to, on a disk with free space."

@@ -1,13 +1,14 @@
 """The `rsalab` command: finds the subcommands and turns errors into messages."""
 
 import importlib
-import io
 import sys
 from typing import Any
 
 import click
 
+from rsalab.cli.streams import protect_streams
 from rsalab.errors import EXIT_FAILED, RsalabError
+from rsalab.locations import explained
 
 COMMANDS = (
     "run", "plan", "resume", "report", "export", "compare", "history", "store", "bundle",
@@ -29,9 +30,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
-        # A pipe on Windows has a code page, which may lack a letter of some name.
-        if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
-            sys.stdout.reconfigure(errors="backslashreplace")
+        protect_streams()
         try:
             return super().invoke(ctx)
         except RsalabError as error:
@@ -40,8 +39,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly on it
         except OSError as error:
-            where = f" ({error.filename})" if error.filename else ""
-            click.echo(f"Error: {error.strerror or error}{where}.", err=True)
+            click.echo(f"Error: {explained(error)}", err=True)
             sys.exit(EXIT_FAILED)
 
 
