@@ -13,6 +13,7 @@ from rsalab.programs.local_rsabench import LocalRsabench
 from rsalab.targets.base import Target
 from rsalab.targets.kinds import targets_of
 from rsalab.tools.build import compiler_version
+from rsalab.tools.cache import remove_damaged
 
 # Above this share of a core, other work competes for caches and for the turbo budget.
 _BUSY_PERCENT = 20
@@ -81,13 +82,21 @@ def _target_finding(config: Config, name: str, spec: TargetSpec, subject: str) -
     return Finding("ok", subject, f"{spec.kind}{hosts}")
 
 
+def _cache_finding() -> Finding:
+    if removed := remove_damaged():
+        detail = f"removed what was damaged, to be made again when needed: {', '.join(removed)}"
+        return Finding("warning", "cache", f"{cache_dir()}: {detail}")
+    return Finding("ok", "cache", str(cache_dir()))
+
+
 def examine(config: Config) -> Iterator[Finding]:
+    cache = _cache_finding()  # first, so that the checks of tools do not count a damaged one
     rsabench = LocalRsabench()
     plan, facts = make_plan(config), rsabench.ask("facts")
     engines = ", ".join(f"{e['name']} ({e['path']})" for e in rsabench.ask("list")["engines"])
     cells = f"{len(plan.supported)} cells, and {len(plan.exclusions)} unsupported"
     yield Finding("ok", "config", f"{config.name}: {cells}")
-    yield Finding("ok", "cache", str(cache_dir()))
+    yield cache
     yield Finding("ok", "rsabench", f"built by {compiler_version()}; engines {engines}")
     yield Finding("ok", "machine", f"{facts.get('cpu_model', 'a CPU')}, {facts.get('cores')} cores")
     yield from conditions(facts)

@@ -9,7 +9,7 @@ from rsalab.platforms import Platform
 from rsalab.tools import conda
 from rsalab.tools.cache import cached_file, made_once
 from rsalab.tools.hyperfine_crate import build_crate, plan_crate_build
-from rsalab.tools.windows_runtime import add_runtime
+from rsalab.tools.windows_runtime import RUNTIME_LIBRARY, add_runtime
 
 HYPERFINE_VERSION = "1.20.0"
 
@@ -31,7 +31,8 @@ def hyperfine_binary(platform: Platform, from_source: bool = False) -> Path:
             else:
                 _fetch(platform, folder, Path(scratch))
 
-    return made_once("hyperfine", _cache_name(platform, origin), program, fill)
+    needs = [RUNTIME_LIBRARY] if platform.os == "windows" and origin == _PACKAGE else []
+    return made_once("hyperfine", _cache_name(platform, origin), program, fill, needs)
 
 
 def check_hyperfine(platform: Platform, from_source: bool = False) -> None:

@@ -126,7 +126,7 @@ def _linker_variable(platform: Platform) -> str:
 
 
 def _zig_linker(platform: Platform, scratch: Path) -> Path:
-    settings = [f"{name}={cache_dir('zig')}" for name in zig.CACHE_VARIABLES]
+    settings = [f"{name}={scratch / 'zig-cache'}" for name in zig.CACHE_VARIABLES]
     command = ["env", *settings, str(zig.zig_program()), "cc", "-target", zig.TARGETS[platform]]
     script = scratch / "linker"
     script.write_text(f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n', encoding="utf-8")

@@ -9,7 +9,7 @@ from rsalab.errors import MissingToolError
 from rsalab.platforms import Platform
 from rsalab.tools import conda
 from rsalab.tools.cache import cached_file, made_once
-from rsalab.tools.windows_runtime import add_runtime
+from rsalab.tools.windows_runtime import RUNTIME_LIBRARY, add_runtime
 
 OPENSSL_VERSION = "4.0.1"
 # For a channel or mirror that lacks that version for one of the rarer platforms.
@@ -25,6 +25,11 @@ _KEPT = {
     "linux": {"bin/openssl": "bin", "lib/lib*.so.*": "lib"},
     "macos": {"bin/openssl": "bin", "lib/lib*.*.dylib": "lib"},
     "windows": {"Library/bin/openssl.exe": "bin", "Library/bin/lib*.dll": "bin"},
+}
+_LIBRARIES = {
+    "linux": ("lib/libcrypto*", "lib/libssl*"),
+    "macos": ("lib/libcrypto*", "lib/libssl*"),
+    "windows": ("bin/libcrypto*", "bin/libssl*", f"bin/{RUNTIME_LIBRARY}"),
 }
 
 
@@ -43,7 +48,8 @@ def openssl_folder(platform: Platform) -> Path:
             if platform.os == "windows":
                 add_runtime(folder / "bin", Path(scratch))
 
-    return made_once("openssl", f"{platform}-{version}", _program(platform), fill).parents[1]
+    name, needs = f"{platform}-{version}", _LIBRARIES[platform.os]
+    return made_once("openssl", name, _program(platform), fill, needs).parents[1]
 
 
 def openssl_version(platform: Platform) -> str:

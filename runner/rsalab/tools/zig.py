@@ -3,7 +3,6 @@
 import importlib.metadata
 import importlib.util
 import os
-import shutil
 import subprocess
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,8 +11,7 @@ from pathlib import Path
 from rsalab.errors import InputError, MissingToolError, RsalabError
 from rsalab.locations import cache_dir
 from rsalab.platforms import Platform, this_platform
-from rsalab.tools.cache import digest
-from rsalab_analysis.files import write_atomically
+from rsalab.tools.cache import cached_bytes, digest
 
 TARGETS = {
     Platform("linux", "x86_64"): "x86_64-linux-gnu.2.17",
@@ -68,9 +66,10 @@ def zig_program() -> Path:
     return Path(package.origin).with_name(this_platform().executable("zig"))
 
 
-def zig_environment() -> dict[str, str]:
+def _environment(folder: Path) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if name.upper() in _INHERITED}
-    return kept | dict.fromkeys(CACHE_VARIABLES, str(cache_dir("zig")))
+    # Zig does not check what it has cached, and links an emptied start-up file without complaint.
+    return kept | dict.fromkeys(CACHE_VARIABLES, str(folder / "zig-cache"))
 
 
 def all_flags(platform: Platform) -> tuple[str, ...]:
@@ -94,14 +93,17 @@ def compile_program(
 
     def compile_one(number: int) -> str:
         source, output = sources[number], folder / f"{number}.o"
-        key = digest(setting, source.as_posix(), (folder / source).read_bytes())
-        kept = cache_dir("objects") / f"{key[:32]}.o"
-        if headers_digest and kept.exists():
-            shutil.copyfile(kept, output)
-            return output.name
-        _cc(platform, folder, *COMPILE_FLAGS, *flags, "-c", source.as_posix(), "-o", output.name)
+
+        def compiled() -> bytes:
+            arguments = ("-c", source.as_posix(), "-o", output.name)
+            _cc(platform, folder, *COMPILE_FLAGS, *flags, *arguments)
+            return output.read_bytes()
+
         if headers_digest:
-            write_atomically(kept, output.read_bytes())
+            key = digest(setting, source.as_posix(), (folder / source).read_bytes())
+            output.write_bytes(cached_bytes(cache_dir("objects") / f"{key[:32]}.o", compiled))
+        else:
+            compiled()
         return output.name
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -121,7 +123,7 @@ def _cc(platform: Platform, folder: Path, *arguments: str) -> None:
     done = subprocess.run(
         [zig_program(), "cc", *_target(platform), *arguments],
         cwd=folder,
-        env=zig_environment() | {"ZIG_LOCAL_CACHE_DIR": str(folder / "zig-cache")},
+        env=_environment(folder),
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
