@@ -9,6 +9,7 @@ import pandas as pd
 from rsalab_analysis.claims.catalogue import CLAIMS, TRIALS, Claim
 from rsalab_analysis.claims.grounds import Trial, trials
 from rsalab_analysis.claims.rule import judge
+from rsalab_analysis.runs.copies import distinct_runs
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import Series, paired_ratio
 from rsalab_analysis.statistics.rounds import grid_of
@@ -36,7 +37,7 @@ def claims_table(runs: Sequence[Run]) -> pd.DataFrame:
     """Every claim of every study: a row for each place where it was tested, or one that says why
     it was not. Where some runs name a study in their config, they alone speak for that study.
     """
-    distinct = list({(run.manifest.run_id, run.manifest.started): run for run in runs}.values())
+    distinct = distinct_runs(runs)
     rows = []
     for claim in CLAIMS:
         own = [run for run in distinct if run.manifest.config.study == claim.study]

@@ -1,5 +1,6 @@
 """The run folder: `manifest.json`, `samples.jsonl`, `keys/`, `logs/` and `report.html`."""
 
+import hashlib
 import json
 import shlex
 from collections.abc import Iterable, Iterator
@@ -28,6 +29,24 @@ LOGS = "logs"
 REPORT = "report.html"
 _LOCK = ".lock"
 MAX_MANIFEST_BYTES = 2**27
+MAX_KEY_BYTES = 128 * 2**10
+_CLUTTER = (".ds_store", "thumbs.db", "desktop.ini", ".directory", "__macosx", _LOCK)
+
+
+def is_clutter(name: str) -> bool:
+    """Whether a file manager or rsalab left it behind, so that it is nobody's data."""
+    return name.lower() in _CLUTTER or name.startswith("._") or name.endswith(PARTIAL_SUFFIX)
+
+
+def as_hashed(data: bytes, sha256: str | None) -> bytes | None:
+    """The bytes that have this hash, if need be without the CRLF that git adds on Windows."""
+    forms = data, data.replace(b"\r\n", b"\n")
+    return next((form for form in forms if hashlib.sha256(form).hexdigest() == sha256), None)
+
+
+def read_key(path: Path, sha256: str) -> bytes | None:
+    """None if it is another key."""
+    return as_hashed(read_bytes(path, MAX_KEY_BYTES), sha256)
 
 
 def parse_manifest(data: bytes, where: object) -> Manifest:
@@ -89,8 +108,7 @@ def refuse_used_folder(folder: Path) -> None:
             f"Finish it with `rsalab resume`, or choose another folder with --out."
         )
     if folder.exists() and (
-        not folder.is_dir()
-        or any(entry.name != _LOCK and entry.suffix != PARTIAL_SUFFIX for entry in folder.iterdir())
+        not folder.is_dir() or not all(is_clutter(entry.name) for entry in folder.iterdir())
     ):
         raise InputError(f"{folder} exists and is not an empty folder. Choose another with --out.")
 

@@ -5,18 +5,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rsalab_analysis.errors import InputError
-from rsalab_analysis.runs.bundle.reading import read_bundle
-from rsalab_analysis.runs.folder import MANIFEST, REPORT, SAMPLES, read_manifest, read_samples
+from rsalab_analysis.runs.bundle.reading import is_bundle_file, read_bundle
+from rsalab_analysis.runs.copies import Identity, fullest_copies
+from rsalab_analysis.runs.folder import (
+    MANIFEST,
+    REPORT,
+    SAMPLES,
+    is_clutter,
+    read_manifest,
+    read_samples,
+)
 from rsalab_analysis.runs.run import Run, samples_frame
 
 
 class Found(NamedTuple):
     runs: list[Path]
-    strays: list[Path]  # folders beside those runs that have no manifest
+    strays: list[Path]  # folders beside those runs with no manifest, and zip files with no bundle
 
 
 def find_runs(paths: Sequence[Path]) -> Found:
-    """Each path is a run, a bundle, or a folder of runs. What is named twice is found once."""
+    """Each path is a run, a bundle, or a folder of those. What is named twice is found once."""
     runs: dict[Path, Path] = {}
     strays: dict[Path, Path] = {}
     for path in paths:
@@ -26,10 +34,24 @@ def find_runs(paths: Sequence[Path]) -> Found:
             runs.setdefault(path.resolve(), path)
             continue
         for entry in sorted(path.iterdir()):
-            if entry.is_dir() and not entry.name.startswith("."):
-                found = runs if (entry / MANIFEST).exists() else strays
-                found.setdefault(entry.resolve(), entry)
+            if entry.name.startswith(".") or is_clutter(entry.name):
+                continue
+            if entry.is_dir():
+                (runs if (entry / MANIFEST).exists() else strays).setdefault(entry.resolve(), entry)
+            elif entry.suffix.lower() == ".zip" and entry.is_file():
+                (runs if is_bundle_file(entry) else strays).setdefault(entry.resolve(), entry)
     return Found(list(runs.values()), [path for real, path in strays.items() if real not in runs])
+
+
+def copies_among(paths: Sequence[Path], identities: Sequence[Identity]) -> dict[Path, Path]:
+    """Each path that is a copy, and the one that counts in its place.
+
+    Of equal copies a folder counts, since a bundle lacks its report and its causes of errors.
+    """
+    order = sorted(range(len(paths)), key=lambda index: (paths[index].is_file(), paths[index]))
+    counted = fullest_copies([identities[index] for index in order])
+    pairs = ((paths[index], paths[order[kept]]) for index, kept in zip(order, counted, strict=True))
+    return {path: original for path, original in pairs if path != original}
 
 
 def load_run(path: Path | str) -> Run:

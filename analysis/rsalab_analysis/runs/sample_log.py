@@ -11,6 +11,7 @@ from typing import NamedTuple
 from pydantic import ValidationError
 
 from rsalab_analysis.files import read_bytes, write_atomically
+from rsalab_analysis.runs.belonging import belonging
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.manifest import Manifest
 from rsalab_analysis.runs.migrations import SAMPLE_STEPS, migrated
@@ -57,18 +58,16 @@ def parse_samples(data: bytes, manifest: Manifest, where: object) -> tuple[list[
     One bad line must not cost a night's run. A last line that was cut short is no sample yet.
     """
     lines = _in_utf8(data).removeprefix(codecs.BOM_UTF8).split(b"\n")
-    cells = set(manifest.cells)
+    parsed = {n: _parse_line(line, where) for n, line in enumerate(lines, start=1) if line.strip()}
+    readable = {number: sample for number, sample in parsed.items() if sample}
+    is_own = dict(zip(readable, belonging(list(readable.values()), manifest), strict=True))
     samples: list[Sample] = []
     finished: set[Slot] = set()
     left_out: list[int] = []
-    for number, line in enumerate(lines, start=1):
-        if not line.strip():
-            continue
-        sample = _parse_line(line, where)
+    for number, sample in parsed.items():
         if sample is None and number == len(lines):
             break
-        belongs = sample and sample.target in manifest.targets and sample.cell in cells
-        if sample is None or not belongs or slot_of(sample) in finished:
+        if sample is None or not is_own[number] or slot_of(sample) in finished:
             left_out.append(number)
             continue
         samples.append(sample)

@@ -10,10 +10,14 @@ import pandas as pd
 
 from rsalab_analysis.machines.likeness import HARDWARE, fingerprint
 from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
+from rsalab_analysis.runs.copies import distinct_runs, sample_digests
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics.comparisons import baseline_pairs, judged_columns, log_ratios
 from rsalab_analysis.statistics.estimate import Estimates
-from rsalab_analysis.statistics.rounds import grid_of
+from rsalab_analysis.statistics.rounds import Series, grid_of
+
+# Ratios that agree this well are one figure, rounded or copied, and say nothing of its error.
+_NO_SPREAD = 1e-9
 
 _Pair = frozenset[tuple[str, ...]]  # the fingerprints of the machines of two targets
 
@@ -24,6 +28,7 @@ class _Finding(NamedTuple):
     error: float
     freedom: float
     rounds: int
+    sides: tuple[set[int], set[int]]  # the digests of the samples behind it
 
 
 class _Comparison(NamedTuple):
@@ -47,7 +52,9 @@ def pooled_comparisons(runs: Sequence[Run]) -> pd.DataFrame:
     Each machine counts once, however many runs and rounds it gave. Where all the runs are from
     one machine, the run is the unit, and the result speaks of that machine alone.
     """
-    shared = {key: found for key, found in _findings(runs).items() if len(found) > 1}
+    runs = distinct_runs(runs)
+    independent = {key: _independent(found) for key, found in _findings(runs).items()}
+    shared = {key: found for key, found in independent.items() if len(found) > 1}
     pooled = np.array([_pool(found) for found in shared.values()]).reshape(-1, 5)
     rounds = np.array([sum(f.rounds for f in found) for found in shared.values()], dtype=np.int64)
     value, error, freedom, unit_error, unit_freedom = pooled.T
@@ -69,8 +76,8 @@ def pooled_comparisons(runs: Sequence[Run]) -> pd.DataFrame:
 
 def _findings(runs: Sequence[Run]) -> dict[_Comparison, list[_Finding]]:
     findings: dict[_Comparison, list[_Finding]] = {}
-    # A run that is named twice is no more evidence than once.
-    for run in {(run.manifest.run_id, run.manifest.started): run for run in runs}.values():
+    for run in runs:
+        measured = _measured(run)
         pairs, targets = baseline_pairs(run), run.manifest.targets
         machines = {
             name: fingerprint(target.as_machine(), HARDWARE) for name, target in targets.items()
@@ -86,9 +93,29 @@ def _findings(runs: Sequence[Run]) -> dict[_Comparison, list[_Finding]]:
             if key.reversed() in findings:
                 key, value = key.reversed(), -value
             both = frozenset({machines[baseline], machines[name]})
-            finding = _Finding(both, value, error[row], freedom[row], found.rounds[row])
+            sides = measured[name, cell], measured[baseline, cell]
+            finding = _Finding(both, value, error[row], freedom[row], found.rounds[row], sides)
             findings.setdefault(key, []).append(finding)
     return findings
+
+
+def _measured(run: Run) -> dict[Series, set[int]]:
+    grid, digests = grid_of(run), sample_digests(run.samples)
+    found: dict[Series, set[int]] = {series: set() for series in grid.series}
+    for row, digest in zip(grid.sample_row.tolist(), digests.tolist(), strict=True):
+        if row >= 0:
+            found[grid.series[row]].add(digest)
+    return found
+
+
+def _independent(findings: list[_Finding]) -> list[_Finding]:
+    """Two imports may share one side, such as the file of a baseline. The fuller then counts."""
+    kept: list[_Finding] = []
+    for finding in sorted(findings, key=lambda it: -sum(map(len, it.sides))):
+        pairs = ((a, b) for other in kept for a in finding.sides for b in other.sides)
+        if not any(a <= b or b <= a for a, b in pairs):
+            kept.append(finding)
+    return kept
 
 
 def _pool(findings: list[_Finding]) -> tuple[float, float, float, float, float]:
@@ -102,5 +129,7 @@ def _pool(findings: list[_Finding]) -> tuple[float, float, float, float, float]:
     errors = [f.error / len(unit) / len(units) for unit in units for f in unit]
     within = float(np.nansum(np.square(errors)))
     between = variance(map(float, means)) / len(units)
+    if max(within, between) < _NO_SPREAD**2:
+        within = between = math.nan
     freedom = max(float(np.nansum([finding.freedom for finding in findings])), 1.0)
     return fmean(means), math.sqrt(within), freedom, math.sqrt(between), len(units) - 1

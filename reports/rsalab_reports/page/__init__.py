@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rsalab_analysis.claims import STUDIES
+from rsalab_analysis.runs.copies import distinct_runs
 from rsalab_analysis.runs.run import Run
 from rsalab_reports.page.appendix import method_section
 from rsalab_reports.page.blocks import Block, Callout, Fold, Page, Panel, Section, Text, frame_table
@@ -30,10 +31,12 @@ _MOST_RUNS_IN_FULL = 6
 def render_report(
     runs: Sequence[Run], labels: Sequence[str] | None = None, extra: Sequence[Panel] = ()
 ) -> str:
-    """`labels` name the runs where there are several. `extra` panels follow the answer."""
+    """Copies of a run count once. `labels` name the runs, and `extra` panels follow the answer."""
     if not runs:
         raise ValueError("A report needs at least one run.")
-    names = _distinct(labels or [run.manifest.name for run in runs])
+    given = dict(zip(runs, labels or [run.manifest.name for run in runs], strict=True))
+    runs = distinct_runs(runs)
+    names = _distinct([given[run] for run in runs])
     findings = dict(zip(names, map(Findings, runs), strict=True))
     claims = claims_section(runs)
     page = _one_run(*findings.popitem(), claims) if len(runs) == 1 else _several(findings, claims)

@@ -16,6 +16,7 @@ from rsalab_reports.templating import render
 
 INDEX = "index.html"
 SUMMARY = "summary.md"
+TRENDS = "trends.csv"
 MERGED_REPORT = "latest.html"
 GENERATOR = "rsalab history"  # in every page, so that we overwrite only a site of our own
 
@@ -26,7 +27,7 @@ def site_files(history: History, merged_report: bool) -> Iterator[tuple[str, str
     """The name and text of each file, but for the nights' pages."""
     yield INDEX, _render("index", history=history, merged=merged_report and MERGED_REPORT)
     yield SUMMARY, summary.summary_markdown(history)
-    yield "trends.csv", frame_text(trends_table(history), "csv")
+    yield TRENDS, frame_text(trends_table(history), "csv")
     for track in history.tracks:
         yield track.page, _track_page(track)
 

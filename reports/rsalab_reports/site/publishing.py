@@ -8,8 +8,9 @@ from rsalab_analysis.errors import InputError
 from rsalab_analysis.files import write_atomically
 from rsalab_analysis.regressions.nights import Night, night_of
 from rsalab_analysis.regressions.trends import History, Unread, build_history
+from rsalab_analysis.runs.copies import identity_of
 from rsalab_analysis.runs.folder import REPORT
-from rsalab_analysis.runs.loading import find_runs, load_run
+from rsalab_analysis.runs.loading import copies_among, find_runs, load_run
 from rsalab_reports.page import Panel, render_report
 from rsalab_reports.site import pages as site
 from rsalab_reports.site.summary import ONE_NIGHT
@@ -42,20 +43,21 @@ def read_history(paths: Sequence[Path], out: Path) -> tuple[History, dict[Night,
         raise InputError(
             f"{len(candidates):,} runs are over the limit of {MAX_RUNS:,}. Move old ones away."
         )
-    folders: dict[Night, Path] = {}
-    first_copy: dict[str, Path] = {}
-    unread = []
+    nights: dict[Path, Night] = {}
+    identities, unread = [], []
     for path in candidates:
         try:
-            night = night_of(load_run(path))
+            run = load_run(path)
         except InputError as error:
             # The site is published, so it names the folder and not the way to it.
             unread.append(Unread(_printable(path.name), _without_parent(str(error), path)))
             continue
-        if (first := first_copy.setdefault(night.name, path)) is path:
-            folders[night] = path
-        else:
-            unread.append(Unread(_printable(path.name), _printable(f"A copy of {first.name}.")))
+        nights[path] = night_of(run)
+        identities.append(identity_of(run))
+    copies = copies_among(list(nights), identities)
+    for path, original in copies.items():
+        unread.append(Unread(_printable(path.name), _printable(f"A copy of {original.name}.")))
+    folders = {night: path for path, night in nights.items() if path not in copies}
     if not folders:
         reasons = "".join(f"\n  {folder.name}: {folder.reason}" for folder in unread[:10])
         raise InputError(
@@ -82,10 +84,11 @@ def _refuse_foreign_folder(out: Path) -> None:
         with index.open("rb") as file:
             ours = site.GENERATOR.encode() in file.read(_HEAD_BYTES)
     else:
-        ours = not any((out / name).exists() for name in (site.SUMMARY, site.MERGED_REPORT))
+        names = site.SUMMARY, site.MERGED_REPORT, site.TRENDS, "machine-*.html", "nights/*.html"
+        ours = not any(any(out.glob(name)) for name in names)
     if not ours:
         raise InputError(
-            f"{out} holds pages that `rsalab history` did not write, and would overwrite. "
+            f"{out} holds files that `rsalab history` did not write, and would overwrite. "
             "Choose another folder with --out."
         )
 

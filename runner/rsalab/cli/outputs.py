@@ -7,9 +7,11 @@ from rsalab.console import note
 from rsalab.errors import InputError
 from rsalab_analysis.files import write_atomically
 from rsalab_analysis.reproduction.folder import is_reproduction
+from rsalab_analysis.runs.copies import identity_of
 from rsalab_analysis.runs.folder import MANIFEST, REPORT, SAMPLES
-from rsalab_analysis.runs.loading import load_runs
+from rsalab_analysis.runs.loading import copies_among, find_runs, load_runs
 from rsalab_analysis.runs.run import Run
+from rsalab_reports.recognition import HEAD_BYTES, kind_of_output
 
 
 def write_report(paths: Sequence[Path], out: Path | None) -> Path:
@@ -20,7 +22,6 @@ def write_report(paths: Sequence[Path], out: Path | None) -> Path:
     loaded = _distinct_runs(paths)
     out = out or _default_report_path(paths)
     out = out / REPORT if out.is_dir() else out
-    _check_output(out)
     names = [run.manifest.name for _, run in loaded]
     labels = names if len(set(names)) == len(names) else [p.resolve().name for p, _ in loaded]
     if len(paths) == 1 and is_reproduction(paths[0]):
@@ -50,7 +51,8 @@ def exported_text(paths: Sequence[Path], table: str, format: str) -> str:
 
 
 def write_output(path: Path, text: str) -> None:
-    _check_output(path)
+    """Replaces only an earlier output of the same kind."""
+    _check_output(path, text)
     if path.exists() and not path.is_file():  # such as /dev/stdout, which must not be replaced
         path.write_bytes(text.encode())
         return
@@ -60,13 +62,14 @@ def write_output(path: Path, text: str) -> None:
 
 def _distinct_runs(paths: Sequence[Path]) -> list[tuple[Path, Run]]:
     """A copy of a run, such as its bundle, is no more evidence than the run alone."""
-    distinct: dict[object, tuple[Path, Run]] = {}
-    for path, run in load_runs(paths):
-        key = run.manifest.run_id, run.manifest.started, len(run.samples)
-        if key in distinct:
-            note(f"{path} is a copy of {distinct[key][0]}, and is left out.")
-        distinct.setdefault(key, (path, run))
-    return list(distinct.values())
+    loaded = dict(load_runs(paths))
+    for stray in find_runs(paths).strays:
+        if stray.is_file() or (stray / SAMPLES).exists():
+            note(f"{stray} is left out: it is neither a whole bundle nor a run with a {MANIFEST}.")
+    copies = copies_among(list(loaded), [identity_of(run) for run in loaded.values()])
+    for path, original in copies.items():
+        note(f"{path} is a copy of {original} or of a part of it, and is left out.")
+    return [(path, run) for path, run in loaded.items() if path not in copies]
 
 
 def _default_report_path(paths: Sequence[Path]) -> Path:
@@ -81,9 +84,18 @@ def _default_report_path(paths: Sequence[Path]) -> Path:
     return paths[0] / REPORT if paths[0].is_dir() else paths[0].with_suffix(".html")
 
 
-def _check_output(path: Path) -> None:
+def _check_output(path: Path, text: str) -> None:
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give --out the name of a file.")
     real = path.resolve()
     if real.name.lower() in (MANIFEST, SAMPLES) and (real.parent / MANIFEST).exists():
         raise InputError(f"{path} holds a run's measurements. Give --out another name.")
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(HEAD_BYTES).decode("utf-8-sig", errors="replace")
+        kind = kind_of_output(text[:HEAD_BYTES])
+        if start.strip() and (kind is None or kind_of_output(start) != kind):
+            raise InputError(
+                f"{path} exists, and is not an earlier {kind or 'output'} of rsalab. "
+                "Remove it, or give --out another name."
+            )

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from rsalab_analysis.runs.folder import KEYS, MANIFEST, SAMPLES
+from rsalab_analysis.runs.folder import KEYS, MANIFEST, MAX_KEY_BYTES, SAMPLES
 from rsalab_analysis.runs.manifest import Manifest
 from rsalab_analysis.runs.record import Record
 from rsalab_analysis.runs.run import Sample
@@ -17,7 +17,6 @@ _KEY_MEMBER = re.compile(rf"{KEYS}/[a-z][a-z0-9-]{{0,39}}-[0-9]{{1,5}}\.key")
 MAX_BUNDLE_BYTES = 128 * 2**20
 MAX_MEMBERS = 5_000
 _MEMBER_LIMITS = {INDEX: 2**20, MANIFEST: 64 * 2**20, SAMPLES: 256 * 2**20}
-_MAX_KEY_BYTES = 128 * 2**10
 
 
 class Index(Record):
@@ -34,4 +33,4 @@ class Bundle:
 
 def member_limit(name: str) -> int | None:
     """The most bytes that this member may unpack to; None if no bundle has such a member."""
-    return _MAX_KEY_BYTES if _KEY_MEMBER.fullmatch(name) else _MEMBER_LIMITS.get(name)
+    return MAX_KEY_BYTES if _KEY_MEMBER.fullmatch(name) else _MEMBER_LIMITS.get(name)

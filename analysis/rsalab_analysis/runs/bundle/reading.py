@@ -18,7 +18,15 @@ from rsalab_analysis.runs.bundle.contents import (
     Index,
     member_limit,
 )
-from rsalab_analysis.runs.folder import KEYS, MANIFEST, SAMPLES, parse_manifest
+from rsalab_analysis.runs.folder import (
+    KEYS,
+    MANIFEST,
+    REPORT,
+    SAMPLES,
+    as_hashed,
+    is_clutter,
+    parse_manifest,
+)
 from rsalab_analysis.runs.migrations import refuse_newer_format
 from rsalab_analysis.runs.sample_log import parse_samples
 
@@ -30,11 +38,15 @@ class _RefusedError(Exception):
     """Carries the cause."""
 
 
-def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
-    name, limit = member.filename, member_limit(member.filename)
+def _limit(name: str) -> int:
+    limit = member_limit(name)
     if limit is None:
         raise _RefusedError(f"it holds {name[:80]!r}, which no bundle does")
-    if member.file_size > limit:
+    return limit
+
+
+def _unpack(archive: zipfile.ZipFile, name: str, member: zipfile.ZipInfo) -> bytes:
+    if member.file_size > (limit := _limit(name)):
         raise _RefusedError(f"its {name} unpacks to over the limit of {size_text(limit)}")
     if member.compress_type not in _PACKINGS:
         raise _RefusedError(f"its {name} is packed by another method than deflate")
@@ -42,48 +54,94 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         return file.read(member.file_size + 1)
 
 
-def _checked_members(data: bytes, where: object) -> dict[str, bytes]:
+def _listing(archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
+    """Each file by its name in the bundle, which may have been unpacked and packed again.
+
+    A file manager then puts all in one folder and adds its own files, and a report may lie there.
+    """
+    files = [(it.filename.replace("\\", "/"), it) for it in archive.infolist()]
+    files = [
+        (name, member)
+        for name, member in files
+        if not name.endswith("/") and not any(map(is_clutter, name.split("/")))
+    ]
+    indexes = (name for name, _ in files if name.rpartition("/")[2] == INDEX)
+    root = min(indexes, key=len, default="").removesuffix(INDEX)
+    return [(name.removeprefix(root), it) for name, it in files if name != root + REPORT]
+
+
+def _hashes(index: bytes, where: object) -> dict[str, str]:
+    document = json.loads(index)
+    refuse_newer_format(document, BUNDLE_FORMAT, where)
+    return Index.model_validate(document).sha256
+
+
+def _refuse_many(count: int) -> None:
+    if count > MAX_MEMBERS:
+        raise _RefusedError(f"it holds over {MAX_MEMBERS:,} files")
+
+
+def _packed_members(data: bytes, where: object) -> dict[str, bytes]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        listed = [member for member in archive.infolist() if member.filename != f"{KEYS}/"]
-        if len(listed) > MAX_MEMBERS:
-            raise _RefusedError(f"it holds over {MAX_MEMBERS:,} files")
-        if INDEX not in archive.namelist():
+        listed = _listing(archive)
+        _refuse_many(len(listed))
+        files = dict(listed)
+        if len(files) < len(listed):
+            raise _RefusedError("it holds two files of one name")
+        if INDEX not in files:
             raise _RefusedError(f"it has no {INDEX}")
         # First, since a newer format may have members that this one does not.
-        document = json.loads(_unpack(archive, archive.getinfo(INDEX)))
-        refuse_newer_format(document, BUNDLE_FORMAT, where)
-        hashes = Index.model_validate(document).sha256
-        members = {member.filename: _unpack(archive, member) for member in listed}
-    if len(members) < len(listed):
-        raise _RefusedError("it holds two files of one name")
-    del members[INDEX]
+        hashes = _hashes(_unpack(archive, INDEX, files.pop(INDEX)), where)
+        return _checked({name: _unpack(archive, name, it) for name, it in files.items()}, hashes)
+
+
+def _unpacked_members(folder: Path) -> dict[str, bytes]:
+    if not (folder / INDEX).is_file():
+        raise _RefusedError(f"it is a folder with no {INDEX}")
+    hashes = _hashes(read_bytes(folder / INDEX, _limit(INDEX)), folder)
+    _refuse_many(len(hashes))
+    limits = {name: _limit(name) for name in hashes}  # so no name leads out of the folder
+    present = (name for name in hashes if (folder / name).is_file())
+    return _checked({name: read_bytes(folder / name, limits[name]) for name in present}, hashes)
+
+
+def _checked(members: dict[str, bytes], hashes: dict[str, str]) -> dict[str, bytes]:
+    checked = {}
     for name in sorted({MANIFEST, SAMPLES, *hashes, *members}):
         if name not in members:
             raise _RefusedError(f"{name[:80]!r} is missing from it")
-        if hashlib.sha256(members[name]).hexdigest() != hashes.get(name):
+        if (data := as_hashed(members[name], hashes.get(name))) is None:
             raise _RefusedError(f"its {name} does not match its hash")
-    return members
+        checked[name] = data
+    return checked
 
 
-def _bundle(data: bytes, where: object) -> Bundle:
+def _bundle(source: bytes | Path, where: object) -> Bundle:
     try:
-        members = _checked_members(data, where)
+        members = (
+            _packed_members(source, where)
+            if isinstance(source, bytes)
+            else _unpacked_members(source)
+        )
     except _UNREADABLE as error:
         cause = (str(error) or "it ends early").splitlines()[0]
         raise _RefusedError(f"it is damaged, cut short or another kind of file ({cause})") from None
     manifest = parse_manifest(members.pop(MANIFEST), f"{MANIFEST} in {where}")
     samples, left_out = parse_samples(members.pop(SAMPLES), manifest, where)
     if left_out:
-        raise _RefusedError(f"its {SAMPLES} has lines that are damaged or repeated")
+        raise _RefusedError(
+            f"its {SAMPLES} has lines that are damaged or repeated, or from another run"
+        )
     keys = {name.removeprefix(f"{KEYS}/"): key for name, key in members.items()}
     if {name: hashlib.sha256(key).hexdigest() for name, key in keys.items()} != manifest.key_hashes:
         raise _RefusedError("its keys are not those that its manifest lists")
     return Bundle(manifest, samples, keys)
 
 
-def parse_bundle(data: bytes, where: object) -> Bundle:
+def parse_bundle(source: bytes | Path, where: object) -> Bundle:
+    """From the bytes of the file, or from the folder into which it was unpacked."""
     try:
-        return _bundle(data, where)
+        return _bundle(source, where)
     except _RefusedError as refusal:
         raise InputError(
             f"{where} is not a usable bundle: {refusal}. Use a file that `rsalab bundle` wrote."
@@ -91,4 +149,13 @@ def parse_bundle(data: bytes, where: object) -> Bundle:
 
 
 def read_bundle(path: Path) -> Bundle:
-    return parse_bundle(read_bytes(path, MAX_BUNDLE_BYTES), path)
+    return parse_bundle(path if path.is_dir() else read_bytes(path, MAX_BUNDLE_BYTES), path)
+
+
+def is_bundle_file(path: Path) -> bool:
+    """Whether it is a zip file with an index. Nothing is checked."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return INDEX in dict(_listing(archive))
+    except _UNREADABLE:
+        return False

@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 from rsalab_analysis.errors import InputError
-from rsalab_analysis.files import read_bytes, write_atomically
+from rsalab_analysis.files import write_atomically
 from rsalab_analysis.runs.bundle.contents import BUNDLE_FORMAT, INDEX, Index, member_limit
 from rsalab_analysis.runs.bundle.privacy import shareable
 from rsalab_analysis.runs.bundle.reading import parse_bundle
@@ -15,6 +15,7 @@ from rsalab_analysis.runs.folder import (
     MANIFEST,
     SAMPLES,
     manifest_bytes,
+    read_key,
     read_manifest,
     read_samples,
 )
@@ -22,9 +23,8 @@ from rsalab_analysis.runs.sample_log import sample_line
 
 
 def _key(folder: Path, name: str, sha256: str) -> bytes:
-    limit = member_limit(f"{KEYS}/{name}")
-    key = read_bytes(folder / KEYS / name, limit) if limit else b""
-    if hashlib.sha256(key).hexdigest() != sha256:
+    key = read_key(folder / KEYS / name, sha256) if member_limit(f"{KEYS}/{name}") else None
+    if key is None:
         raise InputError(f"{folder / KEYS / name} is not the key that was measured. Restore it.")
     return key
 
