@@ -76,6 +76,9 @@ class Server:
                     found.append(process)
         return found
 
+    def logins(self):
+        return self.home.with_name("sshd.log").read_text().count("Accepted publickey")
+
     def kill(self):
         """As if the machine had lost power."""
         if self._process.poll() is None:

@@ -51,7 +51,7 @@ def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
-def run(words, data):
+def run(words, data, output=subprocess.PIPE):
     """Gives the exit status and standard output. Under Wine, PowerShell needs a terminal."""
     screen, terminal = pty.openpty()
 
@@ -67,7 +67,7 @@ def run(words, data):
             [require_wine(), *words],
             env=environment(),
             input=data,
-            stdout=subprocess.PIPE,
+            stdout=output,
             stderr=terminal,
             timeout=1800,
         )
@@ -98,6 +98,8 @@ def _without_debug_symbols(match):
 
 def _ssh(command):
     first, *rest = command.split()
+    if "-InputFormat" in rest:  # the agent, whose input stays open
+        return run([powershell_program(), *rest], None, output=None)[0]
     if first.lower().startswith("powershell"):
         sent = b"" if sys.stdin.isatty() else sys.stdin.buffer.read()
         data = re.sub(rb'(?<=")[A-Za-z0-9+/]{5000,}=*(?=")', _without_debug_symbols, sent)

@@ -35,9 +35,19 @@ def test_seven_of_eight_hosts_finish_when_one_dies(lab, tmp_path):
         server.name: lab.variables(server) | {"ansible_python_interpreter": str(python)}
         for server in servers
     }
-    (tmp_path / "hosts.yml").write_text(json.dumps({"bench": {"hosts": hosts}}))
     (tmp_path / "lab.yaml").write_text(CONFIG % "limit: bench")
     samples, victim = tmp_path / "run/samples.jsonl", servers[3]
+    # Once the victim has a sample, its next job is held back until it is dead.
+    ssh, dead = tmp_path / "ssh", tmp_path / "dead"
+    ssh.write_text(
+        '#!/bin/sh\ncase "$*" in *"exec(input())"*) ;; *) exec ssh "$@";; esac\n'
+        f'while read -r line; do if grep -qs {victim.name} "{samples}"; then\n'
+        f'  until [ -e "{dead}" ]; do sleep 0.2; done; exit\n'
+        'fi; printf "%s\\n" "$line"; done | ssh "$@"\n'
+    )
+    ssh.chmod(0o755)
+    hosts[victim.name]["ansible_ssh_executable"] = str(ssh)
+    (tmp_path / "hosts.yml").write_text(json.dumps({"bench": {"hosts": hosts}}))
     # The runner's own pauses would wait 36 s for the dead host to return.
     script = (
         "from rsalab.measuring import fleet; fleet.RETRY_PAUSES = (1.0,); "
@@ -55,8 +65,10 @@ def test_seven_of_eight_hosts_finish_when_one_dies(lab, tmp_path):
                 900,
             )
             victim.kill()
+            dead.touch()
             _, messages = runner.communicate(timeout=900)
         finally:
+            dead.touch()
             runner.kill()
 
     assert runner.returncode == 1, messages

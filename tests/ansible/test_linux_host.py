@@ -70,11 +70,23 @@ def connect(lab, server, tmp_path):
         host.close()
 
 
-def test_provisions_once_and_runs_jobs(connect, server, stage):
-    host = connect(ansible_become=True)  # which we must not use
+def python_without_agent(server):
+    """As on a host that cannot keep a program's input open."""
+    python = server.home.with_name("batch-python")
+    python.write_text('#!/bin/sh\n[ "$1" = -I ] && exit 1\nexec /usr/bin/python3 "$@"\n')
+    python.chmod(0o755)
+    return {"ansible_python_interpreter": str(python)}
+
+
+@pytest.mark.parametrize("batched", [False, True], ids=["open connection", "batches"])
+def test_provisions_once_and_runs_jobs(connect, server, stage, batched):
+    # We must not use ansible_become.
+    host = connect(ansible_become=True, **(python_without_agent(server) if batched else {}))
     assert host.provision(stage) == 1
     assert host.provision(stage) == 0
+    assert host.batched == batched
     description = host.describe()
+    assert description.boot == Path("/proc/sys/kernel/random/boot_id").read_text().strip()
     assert description.platform == this_platform()
     assert description.facts["quiet"] is False
     assert description.facts["quiet_changed"] == []
@@ -108,18 +120,80 @@ def test_provisions_once_and_runs_jobs(connect, server, stage):
         list(host.measure([shell("true")]))
 
 
+def test_one_connection_through_a_jump_host_serves_every_job(lab, connect, server, stage):
+    jump = lab.start("jump")
+    options = lab.variables(server)["ansible_ssh_common_args"]
+    proxy = f"ssh {options} -i {lab.key} -p {jump.port} -W %h:%p 127.0.0.1"
+    calls, ssh = lab.folder / "calls", lab.folder / "own ssh"
+    ssh.write_text(f'#!/bin/sh\necho >> {calls}\nexec ssh "$@"\n')
+    ssh.chmod(0o755)
+    password = "Tr0ub4dor-and-3"
+    host = connect(
+        ansible_ssh_common_args=f"{options} -o 'ProxyCommand={proxy}'",
+        ansible_ssh_executable=str(ssh),
+        ansible_ssh_private_key_file=str(lab.authorize("locked", password)),
+        ansible_password=password,
+        ansible_sshpass_prompt="passphrase",
+        rsalab_folder="~/elsewhere",
+    )
+    host.provision(stage)
+    logins = calls.read_text()
+    assert not host.batched
+    assert jump.logins() == server.logins() == len(logins)
+
+    results = host.measure([shell("echo $PPID; pwd"), shell("echo $PPID; pwd; touch second")])
+    agent, folder = next(results).stdout.splitlines()
+    assert Path(folder).parent == server.home / "elsewhere"
+    assert not Path(folder, "second").exists(), "a result must come before the next job starts"
+    assert next(results).stdout.splitlines()[0] == agent
+    assert next(host.measure([shell("echo $PPID")])).stdout.strip() == agent
+    assert calls.read_text() == logins
+
+
+def test_a_local_connection_stays_open_too(connect, stage, tmp_path):
+    host = connect(ansible_connection="local", rsalab_folder=str(tmp_path / "host"))
+    host.provision(stage)
+    first, second = host.measure([shell("echo $PPID")] * 2)
+    agent = psutil.Process(int(first.stdout))
+    assert (host.batched, second) == (False, first)
+    with ThreadPoolExecutor() as pool:
+        endless = pool.submit(list, host.measure([shell("exec sleep 600")]))
+        (job,) = wait_for(agent.children)
+        host.close()
+        with pytest.raises(TargetError, match="cancelled"):
+            endless.result()
+    assert not job.is_running()
+    assert not agent.is_running()
+
+
+def test_a_frozen_host_is_given_up_and_its_job_ended_later(connect, server, stage, monkeypatch):
+    host = connect()
+    host.provision(stage)
+    monkeypatch.setattr("rsalab.targets.ansible.agent.SILENCE_SECONDS", 1)
+    with pytest.raises(TargetError, match="no answer within 6 s"):
+        list(host.measure([shell("kill -STOP $PPID; exec sleep 600", timeout=5)]))
+    with pytest.raises(TargetError, match="connection was lost"):
+        list(host.measure([shell("echo never")]))
+    assert sleepers(server)
+
+    monkeypatch.setattr("rsalab.targets.ansible.agent.SILENCE_SECONDS", 30)
+    host.provision(stage)
+    assert not sleepers(server)
+    assert list(host.measure([shell("echo again")])) == [JobResult(0, "again\n", "")]
+
+
 def test_runs_take_turns_and_closing_ends_everything(connect, server, stage):
     first, second = connect("first"), connect("second")
+    others = psutil.Process().children(recursive=True)
     first.provision(stage)
     (program,) = server.home.rglob("shell")
     program.write_text("damaged")
     assert second.provision(stage) == 1
 
-    others = psutil.Process().children(recursive=True)
     with ThreadPoolExecutor() as pool:
         endless = pool.submit(list, first.measure([shell("sleep 600"), shell("sleep 600")]))
         (job,) = wait_for(lambda: sleepers(server))
-        (module,) = [p for p in server.processes() if "python" in p.name()]
+        module = job.parent() if "python" in job.parent().name() else job.parent().parent()
         waiting = pool.submit(list, second.measure([shell("echo mine")]))
         wait_for(lambda: waits_for_lock(server))
         # Asleep in one call that only the job or the controller can end: it has no timer but
@@ -135,13 +209,17 @@ def test_runs_take_turns_and_closing_ends_everything(connect, server, stage):
         with pytest.raises(TargetError, match="cancelled"):
             endless.result()
         assert waiting.result() == [JobResult(0, "mine\n", "")]
+    second.close()
     wait_for(lambda: not server.processes(), 20)
     ours = set(psutil.Process().children(recursive=True)) - set(others)
     assert not [process for process in ours if process.name() != "sshd"]
 
+    second.provision(stage)
     server.kill()
-    with pytest.raises(TargetError, match=r"Connection refused.*ansible_port"):
+    with pytest.raises(TargetError, match="connection was lost"):
         list(second.measure([shell("true")]))
+    with pytest.raises(TargetError, match=r"Connection refused.*ansible_port"):
+        second.provision(stage)
 
 
 def test_a_killed_controller_leaves_nothing(connect, server, stage, tmp_path):

@@ -12,8 +12,8 @@ import pytest
 from rsalab.locations import shipped
 
 ROLE = shipped("playbooks") / "roles" / "linux"
-noise = runpy.run_path(str(ROLE / "module_utils" / "rsalab_noise.py"))
-folder = runpy.run_path(str(ROLE / "module_utils" / "rsalab_folder.py"))
+noise = runpy.run_path(str(ROLE / "files" / "rsalab_noise.py"))
+folder = runpy.run_path(str(ROLE / "files" / "rsalab_folder.py"))
 
 
 @pytest.mark.parametrize("path", sorted(ROLE.rglob("*.py")), ids=lambda path: path.name)

@@ -1,13 +1,12 @@
 """The playbooks, against the linter and against each module's own specification."""
 
+import ast
 import importlib.util
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
-import ansible.module_utils
 import pytest
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
@@ -28,15 +27,15 @@ def every_task():
                 yield pytest.param(module, task[module] or {}, id=f"{path.stem}: {task['name']}")
 
 
-def specification(module, monkeypatch):
-    if module.startswith("rsalab_"):
-        role = PLAYBOOKS / "roles" / "linux"
-        search = [*ansible.module_utils.__path__, str(role / "module_utils")]
-        monkeypatch.setattr(ansible.module_utils, "__path__", search)
-        monkeypatch.setattr(sys, "dont_write_bytecode", True)
-        namespace = {"__name__": module}
-        exec((role / "library" / f"{module}.py").read_text(), namespace)
-        return namespace["ARGUMENTS"]
+def parameters_of_main(name):
+    """The names that a file of the Linux role needs, and all that it takes."""
+    tree = ast.parse((PLAYBOOKS / "roles/linux/files" / f"{name}.py").read_text())
+    (main,) = (node for node in tree.body if getattr(node, "name", "") == "main")
+    names = [parameter.arg for parameter in main.args.args]
+    return set(names[: len(names) - len(main.args.defaults)]), set(names)
+
+
+def specification(module):
     collection, _, name = module.rpartition(".")
     package = {
         "ansible.builtin": "ansible.modules",
@@ -52,8 +51,13 @@ def specification(module, monkeypatch):
 
 
 @pytest.mark.parametrize(("module", "arguments"), list(every_task()))
-def test_arguments_fit_the_module(module, arguments, monkeypatch):
-    options = specification(module, monkeypatch)
+def test_arguments_fit_the_module(module, arguments):
+    if module == "rsalab_python":
+        needed, taken = parameters_of_main(arguments["call"])
+        assert needed <= arguments.get("arguments", {}).keys() <= taken
+        assert arguments.keys() - {"arguments"} == {"sources", "call"}
+        return
+    options = specification(module)
     if isinstance(arguments, str):
         arguments = {"free_form": arguments}
     elif module == "ansible.builtin.set_fact":

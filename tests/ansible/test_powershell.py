@@ -18,7 +18,7 @@ COMMANDS_OF_5_1 = {
     "Add-MpPreference": "ExclusionPath",
     "Add-Type": "AssemblyName IgnoreWarnings TypeDefinition",
     "ConvertFrom-Json": "",
-    "ConvertTo-Json": "",
+    "ConvertTo-Json": "Compress Depth",
     "Disable-ScheduledTask": "",
     "Enable-ScheduledTask": "",
     "ForEach-Object": "",

@@ -1,6 +1,7 @@
 ---
 # The system's Python first: Ansible's own search can settle on a pyenv shim that does not run.
 ansible_interpreter_python_fallback:  # noqa: var-naming[no-role-prefix]
+  - /usr/bin/python3.15
   - /usr/bin/python3.14
   - /usr/bin/python3.13
   - /usr/bin/python3.12

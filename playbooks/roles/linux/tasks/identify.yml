@@ -1,3 +1,5 @@
 ---
 - name: Read the system's facts
-  rsalab_identify:
+  rsalab_python:
+    sources: "{{ rsalab_sources }}"
+    call: rsalab_identify

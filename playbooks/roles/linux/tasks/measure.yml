@@ -1,9 +1,12 @@
 ---
 - name: Run the jobs
-  rsalab_measure:
-    folder: "{{ rsalab_folder | default(omit) }}"
-    stage: "{{ rsalab_stage }}"
-    jobs: "{{ rsalab_jobs }}"
-    boot: "{{ rsalab_boot | default(omit) }}"
-    owner: "{{ rsalab_owner }}"
-    turn_seconds: "{{ rsalab_turn_seconds }}"
+  rsalab_python:
+    sources: "{{ rsalab_sources }}"
+    call: rsalab_measure
+    arguments:
+      folder: "{{ rsalab_folder | default(omit) }}"
+      stage: "{{ rsalab_stage }}"
+      jobs: "{{ rsalab_jobs }}"
+      boot: "{{ rsalab_boot }}"
+      owner: "{{ rsalab_owner }}"
+      turn_seconds: "{{ rsalab_turn_seconds }}"

@@ -1,9 +1,13 @@
 # The few facts that choose a build. No WMI, which refuses remote users who are not administrators.
+param(
+    [string] $Library
+)
 
 $Ansible.Changed = $false
 if ($ExecutionContext.SessionState.LanguageMode -ne 'FullLanguage') {
     throw 'An application control policy constrains PowerShell here. Use a host without one.'
 }
+. ([scriptblock]::Create($Library))
 
 $system = 'HKEY_LOCAL_MACHINE\SOFTWARE\Microsoft'
 # The variable in the environment would give the architecture of PowerShell, not of the machine.
@@ -18,6 +22,7 @@ $Ansible.Result = @{
         system = 'Windows'
         architecture = [string] $architecture
         machine = "$env:COMPUTERNAME $identifier"
+        boot = Get-Boot
         facts = @{
             powershell = $PSVersionTable.PSVersion.ToString()
             language = [Globalization.CultureInfo]::InstalledUICulture.Name

@@ -7,16 +7,22 @@ param(
     [string] $Jobs,
     [bool] $Quiet,
     [string] $Owner,
-    [int] $TurnSeconds
+    [int] $TurnSeconds,
+    [string] $Boot = '',
+    $Session = $null,  # the agent's, with its way to send word of a wait
+    [scriptblock] $Tell = {}
 )
 . ([scriptblock]::Create($Library))
-Add-Source $Source
+if ($Boot -and $Boot -ne (Get-Boot)) {
+    throw 'The host has rebooted since it was prepared.'
+}
+if (-not $Session) { Add-Source $Source }
 
 $own = Get-OwnFolder $Folder
 $copy = [IO.Path]::Combine($own, $Stage)
 $results = New-Object Collections.ArrayList
 
-Invoke-InTurn $own $Owner $TurnSeconds {
+Invoke-InTurn $own $Owner $TurnSeconds -Tell $Tell -Action {
     if (-not [IO.Directory]::Exists($copy)) {
         throw 'The copy of the programs has been removed.'
     }
@@ -29,14 +35,13 @@ Invoke-InTurn $own $Owner $TurnSeconds {
     [IO.File]::WriteAllText($mark, '')
     [IO.File]::Delete($mark)
 
-    $session = New-Object Rsalab.Session
-    # Starting PowerShell and its compiler leaves the system busy for a moment.
-    for ($tries = 0; $tries -lt 8; $tries++) {
-        if ([Rsalab.Session]::BusyPercent(250) -lt 20) { break }
+    if (-not $Session) {
+        $Session = New-Object Rsalab.Session
+        Wait-ForCalm
     }
     foreach ($job in (ConvertFrom-Packed $Jobs)) {
         $null = $results.Add(
-            [Rsalab.Job]::Run($session, $copy, [string[]] $job.argv, $job.timeout, $job.stop_at))
+            [Rsalab.Job]::Run($Session, $copy, [string[]] $job.argv, $job.timeout, $job.stop_at))
     }
 }
 $Ansible.Changed = $false

@@ -33,6 +33,20 @@ function Add-Source([string] $Source) {
     Add-Type -TypeDefinition $Source -IgnoreWarnings
 }
 
+# Starting PowerShell and its compiler leaves the system busy for a moment.
+function Wait-ForCalm {
+    for ($tries = 0; $tries -lt 8; $tries++) {
+        if ([Rsalab.Session]::BusyPercent(250) -lt 20) { break }
+    }
+}
+
+# The kernel's count of boots. The time of the boot would move whenever the clock is set.
+function Get-Boot {
+    $manager = 'HKEY_LOCAL_MACHINE\SYSTEM\CurrentControlSet\Control\Session Manager'
+    [string] [Microsoft.Win32.Registry]::GetValue(
+        "$manager\Memory Management\PrefetchParameters", 'BootId', '')
+}
+
 function Get-Birth([Diagnostics.Process] $Process) {
     [string] $Process.StartTime.ToUniversalTime().Ticks
 }
@@ -51,21 +65,30 @@ function Stop-EarlierAttempt([string] $Note, [string] $Owner) {
     }
 }
 
+function Wait-Mutex([Threading.Mutex] $Mutex, [int] $Seconds) {
+    try {
+        $Mutex.WaitOne($Seconds * 1000)
+    }
+    catch [Threading.AbandonedMutexException] {
+        $true  # its holder was killed
+    }
+}
+
 # While the action runs, no other run measures or unpacks in this folder.
-function Invoke-InTurn([string] $Root, [string] $Owner, [int] $Seconds, [scriptblock] $Action) {
+function Invoke-InTurn(
+    [string] $Root, [string] $Owner, [int] $Seconds, [scriptblock] $Action, [scriptblock] $Tell = {}
+) {
     $null = [IO.Directory]::CreateDirectory($Root)
     $note = [IO.Path]::Combine($Root, 'turn')
     Stop-EarlierAttempt $note $Owner
     $key = [Text.Encoding]::UTF8.GetBytes("$env:USERNAME $Root".ToLowerInvariant())
     $mutex = New-Object Threading.Mutex $false, "Global\rsalab-$(Get-Sha256 $key)"
-    try {
-        $ours = $mutex.WaitOne($Seconds * 1000)
-    }
-    catch [Threading.AbandonedMutexException] {
-        $ours = $true  # its holder was killed
-    }
-    if (-not $ours) {
-        throw "Another run has kept this host busy for $Seconds s."
+    if (-not (Wait-Mutex $mutex 0)) {
+        & $Tell 'waiting'
+        if (-not (Wait-Mutex $mutex $Seconds)) {
+            throw "Another run has kept this host busy for $Seconds s."
+        }
+        & $Tell 'started'
     }
     try {
         $birth = Get-Birth ([Diagnostics.Process]::GetCurrentProcess())

@@ -4,3 +4,5 @@
     script: "{{ lookup('ansible.builtin.file', 'identify.ps1') }}"
     error_action: stop
     depth: 5
+    parameters:
+      Library: "{{ lookup('ansible.builtin.file', 'shared.ps1') }}"

@@ -11,5 +11,6 @@
       Stage: "{{ rsalab_stage }}"
       Jobs: "{{ rsalab_jobs }}"
       Quiet: "{{ rsalab_quiet }}"
+      Boot: "{{ rsalab_boot }}"
       Owner: "{{ rsalab_owner }}"
       TurnSeconds: "{{ rsalab_turn_seconds }}"

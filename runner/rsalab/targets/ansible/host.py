@@ -1,9 +1,8 @@
-"""One host of an inventory, driven by the playbooks."""
+"""One host of an inventory, prepared by the playbooks and measured over an open connection."""
 
-import base64
+import dataclasses
 import hashlib
 import importlib.metadata
-import json
 import re
 import socket
 import tempfile
@@ -16,8 +15,11 @@ from pydantic import Base64Bytes, BaseModel, ValidationError
 
 from rsalab.errors import TargetError
 from rsalab.platforms import Platform
+from rsalab.targets.ansible.agent import Agent
+from rsalab.targets.ansible.agent_code import linux_agent, linux_sources, packed, windows_agent
 from rsalab.targets.ansible.archive import contents_of, write_archive
-from rsalab.targets.ansible.outcome import Outcome
+from rsalab.targets.ansible.handover import Route
+from rsalab.targets.ansible.outcome import Outcome, one_line
 from rsalab.targets.ansible.playbook import Playbooks, UnreachableError
 from rsalab.targets.ansible.redaction import Redactor
 from rsalab.targets.base import Description, Job, JobResult, StageMaker
@@ -39,7 +41,7 @@ class _Identity(_Survey):
     system: str
     architecture: str
     machine: str
-    boot: str | None = None
+    boot: str
 
 
 class _Result(BaseModel):
@@ -79,10 +81,12 @@ class AnsibleHost:
         self._connect_seconds = connect_seconds
         self._settle_seconds = _SETTLE_SECONDS * quiet if settle_seconds is None else settle_seconds
         log = log_dir / f"ansible-{re.sub(r'[^A-Za-z0-9._-]', '_', host)[:100]}.log"
-        self._playbooks = Playbooks(inventory, host, log, Redactor(secrets), settings or {})
+        self._redact = Redactor(secrets)
+        self._playbooks = Playbooks(inventory, host, log, self._redact, settings or {})
         # The same when a run is resumed, so that it can end what its last attempt left running.
         owner = repr((socket.gethostname(), log_dir.resolve(), host))
         self._variables: dict[str, Any] = {
+            "rsalab_sources": linux_sources(),
             "rsalab_quiet": quiet,
             "rsalab_settle_seconds": self._settle_seconds,
             "rsalab_owner": hashlib.sha256(owner.encode()).hexdigest()[:16],
@@ -90,7 +94,13 @@ class AnsibleHost:
             **({"rsalab_folder": folder} if folder else {}),
         }
         self._description: Description | None = None
-        self.boot: str | None = None  # names a Linux host's running kernel, once provisioned
+        self._agent: Agent | None = None
+        self._folder: str | None = None  # as the inventory has it, for the agent
+
+    @property
+    def batched(self) -> bool:
+        """Once provisioned: whether no connection could stay open, so each call is a playbook."""
+        return self._agent is None
 
     def provision(self, stage: StageMaker) -> int:
         """Pushes the stage and quiets the host if asked. Gives the number of changed tasks."""
@@ -109,29 +119,73 @@ class AnsibleHost:
         return self._description
 
     def measure(self, jobs: Sequence[Job]) -> Iterator[JobResult]:
-        """All the jobs are one task, so results come only when the last has ended."""
+        """Where it is `batched`, results come only when the last job has ended."""
         self.describe()
-        if not jobs:
-            return
-        request = [{"argv": j.argv, "timeout": j.timeout, "stop_at": j.stop_at} for j in jobs]
-        seconds = sum(job.timeout for job in jobs)
-        outcome = self._run("measure", {"rsalab_jobs": _packed(request)}, seconds)
-        results = self._read(_Results, outcome).results
-        if len(results) != len(jobs):
-            raise TargetError(f"{self._host} gave {len(results)} results for {len(jobs)} jobs.")
+        if agent := self._agent:
+            for job in jobs:  # one at a time, so that nothing is sent while another is timed
+                yield from self._results(self._ask(agent, job), 1)
+        elif jobs:
+            seconds = sum(job.timeout for job in jobs)
+            outcome = self._run("measure", {"rsalab_jobs": _packed_jobs(jobs)}, seconds)
+            yield from self._results(outcome.report, len(jobs))
+
+    def close(self) -> None:
+        """Cancels all work, from any thread. `provision` opens the host again."""
+        self._playbooks.cancelled.set()
+        if agent := self._agent:
+            agent.close()
+        self._playbooks.cancel()
+
+    def _ask(self, agent: Agent, job: Job) -> Any:
+        names = ["stage", "boot", "owner", "turn_seconds"]
+        if self._variables["rsalab_role"] == "windows":
+            names.append("quiet")
+        request = {name: self._variables[f"rsalab_{name}"] for name in names}
+        request |= {"folder": self._folder, "jobs": _packed_jobs([job])}
+        try:
+            answer = agent.ask(request, job.timeout, _TURN_SECONDS)
+            if "msg" in answer:
+                raise TargetError(str(answer["msg"]))
+        except TargetError as error:
+            self._playbooks.raise_if_cancelled()
+            cause = one_line(self._redact, str(error))
+            self._playbooks.write_log(f"measure: {cause}")
+            raise TargetError(f"{self._host}: {cause}") from None
+        return answer.get("rsalab")
+
+    def _results(self, report: Any, count: int) -> Iterator[JobResult]:
+        results = self._read(_Results, report).results
+        if len(results) != count:
+            raise TargetError(f"{self._host} gave {len(results)} results for {count} jobs.")
         for result in results:
             stdout, stderr = (
                 text.decode(errors="replace") for text in (result.stdout, result.stderr)
             )
             yield JobResult(result.exit_status, stdout, stderr)
 
-    def close(self) -> None:
-        """Cancels a running playbook, from any thread. `provision` opens the host again."""
-        self._playbooks.cancel()
+    def _connect(self, route: Route) -> None:
+        is_windows = self._variables["rsalab_role"] == "windows"
+        code = windows_agent() if is_windows else linux_agent(route.python or "python3")
+        self._folder = route.folder
+        try:
+            self._agent = agent = Agent(route.command(code.command), route.environment)
+            self._playbooks.raise_if_cancelled()
+            agent.start(code.first_line)
+        except TargetError as error:
+            self._playbooks.write_log(f"  No open connection: {one_line(self._redact, str(error))}")
+            self._disconnect()
+
+    def _disconnect(self) -> None:
+        agent, self._agent = self._agent, None
+        if agent:
+            agent.close()
 
     def _provision(self, stage: StageMaker) -> int:
-        found = self._playbooks.run("identify", {}, _OVERHEAD_SECONDS)
-        identity = self._read(_Identity, found)
+        self._description = None
+        self._disconnect()
+        sources = {"rsalab_sources": linux_sources()}
+        found = self._playbooks.run("identify", sources, _OVERHEAD_SECONDS)
+        identity = self._read(_Identity, found.report)
         platform = Platform.named(identity.system, identity.architecture)
         folder = stage(platform)
         contents = contents_of(folder)
@@ -140,25 +194,28 @@ class AnsibleHost:
         with tempfile.TemporaryDirectory(prefix="rsalab-") as scratch:
             archive = Path(scratch, "stage.zip")
             write_archive(folder, contents, archive, as_text=platform.os == "linux")
-            variables = {"rsalab_archive": str(archive), "rsalab_files": _packed(contents.files)}
+            variables = {"rsalab_archive": str(archive), "rsalab_files": packed(contents.files)}
             outcome = self._run("provision", variables, self._settle_seconds)
-        self.boot = self._variables["rsalab_boot"] = identity.boot
+        if self._agent and not self._agent.is_open:  # as where a server ends idle sessions
+            self._disconnect()
+        self._playbooks.write_log(f"jobs go {'in batches' if self.batched else 'one by one'}")
+        self._variables["rsalab_boot"] = identity.boot
         self._description = Description(
             platform,
-            facts=identity.facts | self._read(_Survey, outcome).facts,
+            facts=identity.facts | self._read(_Survey, outcome.report).facts,
             tools={"ansible": importlib.metadata.version("ansible-core")},
             machine=identity.machine,
-            boot=identity.boot,
+            boot=identity.boot or None,
         )
         return outcome.changed
 
     def _run(self, playbook: str, variables: dict[str, Any], seconds: float) -> Outcome:
         timeout = seconds + _TURN_SECONDS + _OVERHEAD_SECONDS
-        return self._playbooks.run(playbook, self._variables | variables, timeout)
+        return self._playbooks.run(playbook, self._variables | variables, timeout, self._connect)
 
-    def _read(self, model: type[_Report], outcome: Outcome) -> _Report:
+    def _read(self, model: type[_Report], report: Any) -> _Report:
         try:
-            return model.model_validate(outcome.report)
+            return model.model_validate(report)
         except ValidationError as error:
             raise TargetError(f"{self._host} sent an answer that cannot be read.") from error
 
@@ -172,6 +229,5 @@ def _ways_in(discovered: dict[str, Any]) -> dict[str, str]:
     return {}
 
 
-def _packed(data: object) -> str:
-    """JSON in Base64, which no template, shell or code page on the way can alter."""
-    return base64.b64encode(json.dumps(data).encode()).decode()
+def _packed_jobs(jobs: Sequence[Job]) -> str:
+    return packed([dataclasses.asdict(job) for job in jobs])

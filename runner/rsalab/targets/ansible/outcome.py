@@ -7,9 +7,14 @@ from typing import Any
 
 from rsalab.targets.ansible.redaction import Redactor
 
-_LONGEST_MESSAGE = 1500
+_KEPT_START, _KEPT_END = 200, 800  # characters of a message
 # Ansible quotes the lines around a mistake, and a password may be among them, cut short.
 _QUOTED_SOURCE = re.compile(r"^\s*(\d+ .*|\^+ column.*)$", re.M)
+# Ansible's WinRM plugins call a host unreachable only if it fails to connect or times out.
+_LOST_IN_MID_TASK = re.compile(
+    r"Connection (aborted|broken|reset)|Max retries exceeded|winrm send_input failed"
+    r"|Bad HTTP response returned from server. Code 50\d|the shell was not found on the server"
+)
 _ADVICE = {
     "Host key verification failed": "Connect to it once with ssh, and accept its key.",
     "Permission denied (": "Check ansible_user, and its key or password.",
@@ -41,15 +46,19 @@ class Outcome:
             state = "changed" if result.get("changed") else "ok"
             self.log(f"  {task}: {state} in {data.get('duration') or 0:.1f} s")
         elif kind in ("runner_on_failed", "runner_on_unreachable"):
-            self.unreachable = kind == "runner_on_unreachable"
-            self.failure = self._one_line(_message_in(result))
-            self.log(f"  {task}: {self.failure}")
+            message = one_line(self.redact, _message_in(result))
+            self.log(f"  {task}: {message}")
+            if not data.get("ignore_errors"):
+                self.failure = message
+                lost = _LOST_IN_MID_TASK.search(message)
+                self.unreachable = kind == "runner_on_unreachable" or bool(lost)
         elif kind in ("error", "verbose"):
             self._other_output.append(event.get("stdout", ""))
         return False  # the runner then keeps no file of the event
 
     def cause(self) -> str:
-        cause = self.failure or self._one_line("\n".join(self._other_output)) or "Ansible failed."
+        cause = self.failure or one_line(self.redact, "\n".join(self._other_output))
+        cause = cause or "Ansible failed."
         advice = next((advice for sign, advice in _ADVICE.items() if sign in cause), "")
         return f"{cause} {advice}".strip()
 
@@ -60,11 +69,16 @@ class Outcome:
         report = result.get("rsalab") or result.get("result", {}).get("rsalab") or {}
         self.report |= report | {"facts": self.report.get("facts", {}) | report.get("facts", {})}
 
-    def _one_line(self, text: str) -> str:
-        return " ".join(_QUOTED_SOURCE.sub("", self.redact(text)).split())[:_LONGEST_MESSAGE]
+
+def one_line(redact: Redactor, text: str) -> str:
+    """Safe to show. Of a long text it keeps the end, which is where a traceback has its cause."""
+    line = " ".join(_QUOTED_SOURCE.sub("", redact(text)).split())
+    if len(line) <= _KEPT_START + _KEPT_END:
+        return line
+    return f"{line[:_KEPT_START]} ... {line[-_KEPT_END:]}"
 
 
 def _message_in(result: dict[str, Any]) -> str:
     thrown = [(error.get("exception") or {}).get("message") for error in result.get("error", [])]
-    parts = thrown or [result.get(key) for key in ("msg", "module_stderr")]
+    parts = thrown or [result.get(key) for key in ("msg", "module_stderr", "stderr")]
     return " ".join(str(part).removeprefix("Task failed: ") for part in parts if part)

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ import psutil
 from rsalab.errors import TargetError
 from rsalab.locations import shipped
 from rsalab.targets.ansible import launcher
+from rsalab.targets.ansible.handover import Route, handover, handover_settings
 from rsalab.targets.ansible.outcome import Outcome
 from rsalab.targets.ansible.plain_yaml import plain_yaml
 from rsalab.targets.ansible.redaction import Redactor
@@ -45,25 +46,32 @@ class Playbooks:
         self._running: set[Path] = set()  # the scratch folder of each playbook
         self.cancelled = threading.Event()  # while set, no playbook starts
 
-    def run(self, playbook: str, variables: Mapping[str, Any], timeout: float) -> Outcome:
-        """Raises TargetError unless every task succeeded."""
-        outcome = Outcome(self._redact, self._write_log)
+    def run(
+        self,
+        playbook: str,
+        variables: Mapping[str, Any],
+        timeout: float,
+        connect: Callable[[Route], None] = lambda route: None,
+    ) -> Outcome:
+        """Raises TargetError unless every task succeeded. `connect` is for a task's handover."""
+        outcome = Outcome(self._redact, self.write_log)
         with self._state:
-            self._raise_if_cancelled()
+            self.raise_if_cancelled()
             scratch = Path(tempfile.mkdtemp(prefix="rsalab-", dir=self._scratch_parent()))
             self._running.add(scratch)
         try:
-            self._write_log(f"{playbook}: started")
+            self.write_log(f"{playbook}: started")
             (scratch / "variables.yml").write_text(plain_yaml(variables), encoding="utf-8")
-            status = self._call_runner(playbook, scratch, outcome, timeout)
+            with handover(scratch, connect):
+                status = self._call_runner(playbook, scratch, outcome, timeout)
         finally:
             _hang_up(scratch)  # Ctrl-C leaves the runner with Ansible still going
             shutil.rmtree(scratch, ignore_errors=True)
             with self._state:
                 self._running.remove(scratch)
                 self._state.notify_all()
-        self._write_log(f"{playbook}: {status}, {outcome.changed} changed")
-        self._raise_if_cancelled()
+        self.write_log(f"{playbook}: {status}, {outcome.changed} changed")
+        self.raise_if_cancelled()
         if status != "successful":
             error = UnreachableError if outcome.unreachable else TargetError
             raise error(f"{self._host}: {outcome.cause()}")
@@ -84,7 +92,7 @@ class Playbooks:
         is_too_long = "ANSIBLE_SSH_AGENT" in self._settings and len(usual) > _LONGEST_AGENT_FOLDER
         return "/tmp" if is_too_long else usual
 
-    def _raise_if_cancelled(self) -> None:
+    def raise_if_cancelled(self) -> None:
         if self.cancelled.is_set():
             raise TargetError(f"The work on {self._host} was cancelled.")
 
@@ -115,6 +123,7 @@ class Playbooks:
             envvars={
                 **settings_for(self._inventory),
                 **self._settings,
+                **handover_settings(scratch),
                 "ANSIBLE_HOST_KEY_CHECKING": key_checking,
                 "ANSIBLE_LOCAL_TEMP": str(scratch / "tmp"),
                 "ANSIBLE_SSH_CONTROL_PATH_DIR": str(scratch),
@@ -126,7 +135,7 @@ class Playbooks:
         )
         return str(runner.status)
 
-    def _write_log(self, line: str) -> None:
+    def write_log(self, line: str) -> None:
         self._log.parent.mkdir(parents=True, exist_ok=True)
         with self._log.open("a", encoding="utf-8", errors="replace") as log:
             print(time.strftime("%Y-%m-%d %H:%M:%S"), line, file=log)

@@ -28,12 +28,12 @@ _LIBRARIES = {"winrm": ("winrm", "pywinrm"), "psrp": ("pypsrp", "pypsrp")}  # mo
 
 class InventoryTarget(Target):
     kind = "inventory"
-    batched = True
-    overhead = Overhead(call=3.0)
 
     def __init__(self, name: str, spec: InventorySpec, listed: ListedHost, host: str) -> None:
         self.name, self.host = name, host
         self._spec, self._listed = spec, listed
+        self.batched = connection_of(listed) not in ("ssh", "local")  # `prepare` finds out
+        self.overhead = Overhead(call=3.0 if self.batched else 0.01)
 
     @cached_property
     def _ansible(self) -> AnsibleHost:
@@ -67,9 +67,10 @@ class InventoryTarget(Target):
 
     def prepare(self, stage: StageMaker) -> None:
         self._ansible.provision(stage)
+        self.batched = self._ansible.batched
         # A name or an ssh alias can hide that a host is this very machine.
         own_boot = _BOOT_ID.read_text().strip() if _BOOT_ID.exists() else ""
-        if own_boot and self._ansible.boot == own_boot and not self._listed.runs_on:
+        if own_boot and self.describe().boot == own_boot and not self._listed.runs_on:
             self.host = CONTROLLER
 
     def describe(self) -> Description:

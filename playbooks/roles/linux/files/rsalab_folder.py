@@ -10,18 +10,12 @@ import fcntl
 import json
 import os
 import signal
+from collections.abc import Callable
 from pathlib import Path
 
-FOLDER_ARGUMENTS = {
-    "folder": {"type": "str", "default": "~/.cache/rsalab-host"},
-    "stage": {"type": "str", "required": True},
-    "owner": {"type": "str", "required": True},
-    "turn_seconds": {"type": "int", "required": True},
-}
 
-
-def own_folder(name: str) -> Path:
-    return Path.home() / Path(name).expanduser()
+def own_folder(name: str | None) -> Path:
+    return Path.home() / Path(str(name or ".cache/rsalab-host")).expanduser()
 
 
 def boot_id() -> str:
@@ -40,7 +34,10 @@ def _birth(pid: int) -> str | None:
 class Turn:
     """While held, no other run measures or unpacks on this machine."""
 
-    def __init__(self, folder: Path, owner: str, seconds: int) -> None:
+    def __init__(
+        self, folder: Path, owner: str, seconds: int, tell: Callable[[str], None] | None = None
+    ) -> None:
+        self._tell = tell or (lambda state: None)
         self._owner = owner
         self._seconds = seconds
         folder.mkdir(parents=True, exist_ok=True)
@@ -52,10 +49,10 @@ class Turn:
         holder = self._holder()
         if holder.get("owner") == self._owner:  # our own earlier attempt, whose link was cut
             self._end(holder.get("module"), os.kill)
-        signal.signal(signal.SIGALRM, self._give_up)
-        signal.alarm(self._seconds)
-        fcntl.flock(self._file, fcntl.LOCK_EX)
-        signal.alarm(0)
+        try:
+            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            self._wait()
         self._end(self._holder().get("job"), os.killpg)
         self.note_job(None)
         return self
@@ -72,6 +69,14 @@ class Turn:
         }
         os.pwrite(self._file, json.dumps(holder).ljust(256).encode(), 0)
 
+    def _wait(self) -> None:
+        self._tell("waiting")
+        signal.signal(signal.SIGALRM, self._give_up)
+        signal.alarm(self._seconds)
+        fcntl.flock(self._file, fcntl.LOCK_EX)
+        signal.alarm(0)
+        self._tell("started")
+
     def _holder(self) -> dict:
         try:
             return json.loads(os.pread(self._file, 256, 0))
@@ -80,7 +85,12 @@ class Turn:
 
     @staticmethod
     def _end(process: list | None, kill) -> None:
-        if process and process[1] and _birth(process[0]) == process[1]:
+        if (
+            process
+            and process[0] != os.getpid()
+            and process[1]
+            and _birth(process[0]) == process[1]
+        ):
             with contextlib.suppress(OSError):
                 kill(process[0], signal.SIGKILL)
 

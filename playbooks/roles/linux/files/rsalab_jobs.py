@@ -14,11 +14,11 @@ from pathlib import Path
 
 OUTPUT_LIMIT = 1 << 20  # bytes kept of each stream; a real job prints a few thousand
 NOT_STARTED = 127
-_CONTROLLER = 1  # our standard output, which breaks when the connection does
 _LONGEST_SLEEP = 86_400
 
 
-def run_job(job: dict, folder: Path, started: Callable[[int], None]) -> dict:
+def run_job(job: dict, folder: Path, started: Callable[[int], None], lost: tuple[int, int]) -> dict:
+    """`lost` is the descriptor and the `poll` events that show that the controller has gone."""
     try:
         process = subprocess.Popen(
             job["argv"],
@@ -35,7 +35,7 @@ def run_job(job: dict, folder: Path, started: Callable[[int], None]) -> dict:
     with process:
         try:
             started(process.pid)
-            status = _follow(process, job, stdout, stderr)
+            status = _follow(process, job, stdout, stderr, lost)
         finally:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -43,12 +43,16 @@ def run_job(job: dict, folder: Path, started: Callable[[int], None]) -> dict:
 
 
 def _follow(
-    process: subprocess.Popen, job: dict, stdout: bytearray, stderr: bytearray
+    process: subprocess.Popen,
+    job: dict,
+    stdout: bytearray,
+    stderr: bytearray,
+    lost: tuple[int, int],
 ) -> int | None:
     deadline = time.monotonic() + job["timeout"]
     streams = {process.stdout.fileno(): stdout, process.stderr.fileno(): stderr}
     events = select.poll()
-    events.register(_CONTROLLER, 0)  # errors and hang-ups are always reported
+    events.register(*lost)
     for descriptor in streams:
         events.register(descriptor, select.POLLIN)
     while streams:
@@ -56,7 +60,7 @@ def _follow(
         if left <= 0:
             return None
         ready = [descriptor for descriptor, _ in events.poll(min(left, _LONGEST_SLEEP) * 1000)]
-        if _CONTROLLER in ready:
+        if lost[0] in ready:
             raise SystemExit("the controller has gone")
         for descriptor in ready:
             chunk = os.read(descriptor, 1 << 16)

@@ -1,5 +1,4 @@
-#!/usr/bin/python
-"""Ansible module: checks the host's copy of a stage, and replaces it if given the archive."""
+"""Checks the host's copy of a stage, and replaces it if given the archive."""
 
 import base64
 import hashlib
@@ -12,14 +11,8 @@ import time
 import zipfile
 from pathlib import Path
 
-from ansible.module_utils.basic import AnsibleModule
-from ansible.module_utils.rsalab_folder import FOLDER_ARGUMENTS, Turn, own_folder
+from rsalab_folder import Turn, own_folder
 
-ARGUMENTS = {
-    **FOLDER_ARGUMENTS,
-    "files": {"type": "str", "required": True},
-    "archive": {"type": "str"},
-}
 KEEP_SECONDS = 7 * 86_400
 STAGES = "stage-" + "[0-9a-f]" * 16 + "*"
 
@@ -64,30 +57,23 @@ def clear_unused(folder):
             continue  # another host cleared it first
 
 
-def main():
-    module = AnsibleModule(ARGUMENTS)
-    given = module.params
-    folder = own_folder(given["folder"])
-    stage = folder / given["stage"]
-    files = json.loads(base64.b64decode(given["files"]))
+def main(stage, files, owner, turn_seconds, folder=None, archive=None):
+    own = own_folder(folder)
+    copy = own / stage
+    digests = json.loads(base64.b64decode(files))
     try:
-        with Turn(folder, given["owner"], given["turn_seconds"]):
-            if os.statvfs(folder).f_flag & os.ST_NOEXEC:
+        with Turn(own, owner, turn_seconds):
+            if os.statvfs(own).f_flag & os.ST_NOEXEC:
                 raise OSError("it is mounted noexec")
-            if given["archive"]:
-                clear_unused(folder)
-                install(stage, files, base64.b64decode(given["archive"]))
-            intact = is_intact(stage, files)
+            if archive:
+                clear_unused(own)
+                install(copy, digests, base64.b64decode(archive))
+            intact = is_intact(copy, digests)
             if intact:
-                stage.touch()
-            elif given["archive"]:
+                copy.touch()
+            elif archive:
                 raise OSError("the files differ from those that were sent")
     except OSError as error:
         advice = "Set rsalab_folder to another folder in the inventory."
-        module.fail_json(msg=f"Cannot use {folder}: {error}. {advice}", invocation={})
-    changed = bool(given["archive"])
-    module.exit_json(changed=changed, intact=intact, root=os.geteuid() == 0, invocation={})
-
-
-if __name__ == "__main__":
-    main()
+        return {"failed": True, "msg": f"Cannot use {own}: {error}. {advice}"}
+    return {"changed": bool(archive), "intact": intact, "root": os.geteuid() == 0}
