@@ -2,13 +2,12 @@
 
 import html
 import re
+from xml.etree import ElementTree
 
-import altair
 import pytest
 
 from rsalab_analysis.claims import RULE, STUDIES
 from rsalab_analysis.runs.manifest import Exclusion
-from rsalab_reports.charts import drawing
 from rsalab_reports.charts.frontier import Costs, frontier
 from rsalab_reports.page import render_report
 from synthetic import make_cells, make_run, make_target, with_samples
@@ -40,13 +39,7 @@ def figure(page, title):
     return text_of(re.search(rf"(?s)<strong>{title}</strong>.*?</figure>", page)[0])
 
 
-def test_a_full_run_answers_in_order_with_charts_that_are_valid_vega_lite(monkeypatch):
-    specs, convert = [], drawing.vl_convert.vegalite_to_svg
-    monkeypatch.setattr(
-        drawing.vl_convert,
-        "vegalite_to_svg",
-        lambda spec, **options: specs.append(spec) or convert(spec, **options),
-    )
+def test_a_full_run_answers_in_order_with_charts_that_are_valid_svg():
     cells = make_cells(
         ["crt", "standard"], [1024, 2048], ["decrypt", "encrypt"], ["mont", "lanes"], [1, 2]
     )
@@ -56,9 +49,10 @@ def test_a_full_run_answers_in_order_with_charts_that_are_valid_vega_lite(monkey
     assert re.search(r"\b2\.(5|49)\d*×", figure(page, "lanes against mont"))
     assert re.search(r"\b1\.8[5-8]\d*×", figure(page, "2 threads against 1 thread"))
     assert "mJ per op" in text
-    assert len(specs) == page.count('class="chart"') < 16
-    for spec in specs:
-        altair.LayerChart.validate(spec)
+    charts = re.findall(r'(?s)<div role="img"[^>]*>(.*?</svg>)', page)
+    assert len(charts) == page.count('class="chart"') < 16
+    for svg in charts:
+        assert ElementTree.fromstring(svg).find(".//title") is not None
 
 
 def test_the_study_has_its_four_tables_under_true_names_with_the_published_figures():

@@ -1,6 +1,5 @@
-"""Static SVG charts, one kind a module, written as Vega-Lite and drawn by vl-convert.
+"""Static SVG charts, one kind a module.
 
-The specifications are plain dictionaries, because importing Altair to build them would take as
-long as drawing several charts, at the end of every run. The tests check them against its schema.
-Users' text goes only into data and literal values, never into an expression or a field's name.
+They are written as SVG directly. A JavaScript engine, which Vega needs, reserves so much address
+space that it ends the whole process under `ulimit -v`, and a report must always be written.
 """

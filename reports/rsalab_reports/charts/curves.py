@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rsalab_reports import digits
-from rsalab_reports.charts.drawing import Spec, category, chart, layer, quantity, series_style
-from rsalab_reports.charts.labels import label_column, time_axis
+from rsalab_reports.charts.axes import Axis, Plane, log_axis, time_text
+from rsalab_reports.charts.drawing import Canvas
+from rsalab_reports.charts.labels import label_column, series_style
 
 _HEIGHT = 230
 _MOST_TICKS = 5
@@ -25,49 +26,31 @@ class Curve(NamedTuple):
     points: Sequence[Point]
 
 
-def curve_chart(curves: Sequence[Curve], title: str) -> Spec:
-    rows = [
-        point._asdict() | {"series": curve.name, "tip": _tip(curve.name, point)}
-        for curve in curves
-        for point in curve.points
-    ]
-    sizes = sorted({point.bits for curve in curves for point in curve.points})
-    ticks = sizes if len(sizes) <= _MOST_TICKS else [n for n in sizes if n.bit_count() == 1]
-    x = quantity(
-        "bits",
-        scale={"type": "log", "domain": [sizes[0] / 1.1, sizes[-1] * 1.1], "nice": False},
-        axis={
-            "title": "key size, bits",
-            "values": ticks if len(ticks) > 1 else [sizes[0], sizes[-1]],
-            "labelExpr": "format(datum.value, 'd')",
-            "labelOverlap": "greedy",
-            "labelFlush": False,
-        },
-    )
-    times = [point.seconds for curve in curves for point in curve.points]
-    ends = [it for curve in curves for p in curve.points for it in p[1:] if digits.known(it)]
+def curve_chart(curves: Sequence[Curve], title: str) -> Canvas:
+    points = [point for curve in curves for point in curve.points]
+    times = [point.seconds for point in points]
+    ends = [end for point in points for end in point[1:] if digits.known(end)]
     reach = max(min(ends), min(times) / _FURTHEST), min(max(ends), max(times) * _FURTHEST)
-    y = quantity("seconds", **time_axis(*reach, title))
-    style = series_style([curve.name for curve in curves], range(len(curves)), legend=False)
-    names = [
-        {
-            "x": curve.points[-1].bits,
-            "y": curve.points[-1].seconds,
-            "text": f"{curve.name}, {curve.exponent}",
-        }
-        for curve in curves
-    ]
-    whiskers = {"y": y | {"field": "low"}, "y2": {"field": "high"}}
-    floor, ceiling = y["scale"]["domain"]
-    for row in rows:
-        row.update(low=max(row["low"], floor), high=min(row["high"], ceiling))
-    layers = [
-        layer({"type": "line"}, x=x, y=y, color=style["color"]),
-        layer({"type": "rule"}, x=x, color=style["color"], **whiskers),
-        layer({"type": "point", "size": 40}, x=x, y=y, description=category("tip"), **style),
-        *label_column(names, x, y, _HEIGHT),
-    ]
-    return chart(layers, rows, _HEIGHT)
+    names = [f"{curve.name}, {curve.exponent}" for curve in curves]
+    plane = Plane(_size_axis(points), log_axis(*reach, title, text=time_text), names)
+    plane.begin(_HEIGHT)
+    lines = [[plane.at(it.bits, it.seconds) for it in curve.points] for curve in curves]
+    label_column(plane, [(line[-1], name) for line, name in zip(lines, names, strict=True)])
+    for place, (curve, line) in enumerate(zip(curves, lines, strict=True)):
+        style = series_style(place)
+        plane.canvas.line(line, style.colour, stroke_width=1.6)
+        for point, position in zip(curve.points, line, strict=True):
+            if digits.known(point.low, point.high):
+                plane.canvas.line([plane.at(point.bits, end) for end in point[2:]], style.colour)
+            plane.canvas.mark(position, *style, _tip(curve.name, point), size=3.2)
+    return plane.canvas
+
+
+def _size_axis(points: Sequence[Point]) -> Axis:
+    sizes = sorted({point.bits for point in points})
+    ticks = sizes if len(sizes) <= _MOST_TICKS else [n for n in sizes if n.bit_count() == 1]
+    ticks = ticks if len(ticks) > 1 else [sizes[0], sizes[-1]]
+    return Axis(sizes[0] / 1.1, sizes[-1] * 1.1, "key size, bits", [(n, str(n)) for n in ticks])
 
 
 def _tip(name: str, point: Point) -> str:

@@ -5,18 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rsalab_reports import digits
-from rsalab_reports.charts.drawing import (
-    BAND,
-    INK,
-    MUTED,
-    Spec,
-    category,
-    chart,
-    layer,
-    log_axis,
-    quantity,
-)
-from rsalab_reports.charts.labels import verdict_style
+from rsalab_reports.charts.axes import GAP, Frame, log_axis
+from rsalab_reports.charts.drawing import BAND, INK, MUTED, Canvas
+from rsalab_reports.charts.labels import LEFT, RIGHT, legend, verdict_styles
 
 _ROW_HEIGHT = 19
 # An interval that reaches further than this from every estimate is cut, and ends in an arrow.
@@ -42,66 +33,37 @@ def extent(rows: Sequence[ForestRow], same_within: float = 0.0) -> tuple[float, 
 
 def forest_chart(
     rows: Sequence[ForestRow],
-    title: str | list[str],
+    title: str,
     same_within: float = 0.0,
     span: tuple[float, float] | None = None,
     tick_means: str = "in theory",
-) -> Spec:
+) -> Canvas:
     low, high = span or extent(rows, same_within)
-    data = [
-        {
-            "row": index,
-            "label": row.label,
-            "series": row.kind,
-            "value": row.value,
-            "low": max(row.low, low),
-            "high": min(row.high, high),
-            "expected": row.expected,
-            "text": f"{digits.figure(*row[1:4])}×" if row.value != 1 else "1×",
-            "tip": f"{row.label}: {digits.with_interval(*row[1:4], '×')}, {row.kind}",
-        }
-        for index, row in enumerate(rows)
-    ]
-    cuts = [
-        {"row": index, "series": row.kind, "value": edge, "angle": angle}
-        for index, row in enumerate(rows)
-        for edge, angle, cut in ((low, -90, row.low < low), (high, 90, row.high > high))
-        if cut
-    ]
-    ticks = [
-        point | {"tip": f"{row.label}: {digits.significant(row.expected)}× {tick_means}"}
-        for point, row in zip(data, rows, strict=True)
-        if row.expected > 0
-    ]
-    y = category("row", scale={"domain": list(range(len(rows)))}, axis=None)
-    x = quantity("value", **log_axis(low, high, title, most_ticks=4))
-    style = verdict_style([row.kind for row in rows])
-    band = [{"low": 1 - same_within, "high": 1 + same_within, "value": 1}]
-    tip, text = category("tip"), category("text")
-    layers = [
-        layer(
-            {"type": "rect", "color": BAND, "aria": False},
-            band,
-            x=x | {"field": "low"},
-            x2={"field": "high"},
-        ),
-        layer({"type": "rule", "color": MUTED}, band, x=x),
-        layer(
-            {"type": "rule", "strokeWidth": 2},
-            x=x | {"field": "low"},
-            x2={"field": "high"},
-            y=y,
-            color=style["color"],
-        ),
-        layer({"type": "point"}, x=x, y=y, description=tip, **style),
-        layer({"type": "text", "align": "right", "x": -8}, y=y, text=category("label")),
-        layer({"type": "text", "align": "left", "x": "width", "dx": 8}, y=y, text=text),
-    ]
-    if cuts:
-        head = {"type": "point", "shape": "triangle-up", "size": 45, "aria": False}
-        turn = quantity("angle", scale=None)
-        layers.append(layer(head, cuts, x=x, y=y, angle=turn, color=style["color"]))
-    if ticks:
-        tick = {"type": "tick", "color": INK, "size": 13, "thickness": 1.5, "opacity": 1}
-        layers.append(layer(tick, ticks, x=x | {"field": "expected"}, y=y, description=tip))
-    return chart(layers, data, len(rows) * _ROW_HEIGHT + 6)
+    values = [f"{digits.figure(*row[1:4])}×" if row.value != 1 else "1×" for row in rows]
+    frame = Frame(log_axis(low, high, title, most_ticks=4), [row.label for row in rows], values)
+    canvas, styles = frame.canvas, verdict_styles(row.kind for row in rows)
+    legend(canvas, styles)
+    frame.begin(len(rows) * _ROW_HEIGHT)
+    band = frame.x(1 - same_within), frame.x(1 + same_within)
+    canvas.box((band[0], frame.top), (band[1], frame.bottom), BAND)
+    canvas.line([(frame.x(1), frame.top), (frame.x(1), frame.bottom)], MUTED)
+    for place, (row, value) in enumerate(zip(rows, values, strict=True)):
+        y, style = frame.top + (place + 0.5) * _ROW_HEIGHT, styles[row.kind]
+        canvas.text((frame.left - GAP, y), row.label, "end")
+        canvas.text((frame.right + GAP, y), value)
+        if row.low <= row.high:  # which holds for a boundless interval, and not for a missing one
+            ends = (frame.x(max(row.low, low)), y), (frame.x(min(row.high, high)), y)
+            canvas.line(ends, style.colour, stroke_width=2)
+            for end, arrow, is_cut in (
+                (ends[0], LEFT, row.low < low),
+                (ends[1], RIGHT, row.high > high),
+            ):
+                if is_cut:
+                    canvas.mark(end, arrow, style.colour, size=3.5)
+        tip = f"{row.label}: {digits.with_interval(*row[1:4], '×')}, {row.kind}"
+        canvas.mark((frame.x(row.value), y), *style, tip)
+        if row.expected > 0:
+            tip = f"{row.label}: {digits.significant(row.expected)}× {tick_means}"
+            x = frame.x(row.expected)
+            canvas.line([(x, y - 6.5), (x, y + 6.5)], INK, tip, stroke_width=1.5)
+    return canvas

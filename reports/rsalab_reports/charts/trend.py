@@ -1,84 +1,64 @@
 """One cell's figures night by night, with the levels between its change points."""
 
 import math
+from collections.abc import Sequence
+from datetime import UTC, datetime
 from itertools import pairwise
 from statistics import median
 
 from rsalab_analysis.regressions.trends import Point, Trend
 from rsalab_reports import digits
-from rsalab_reports.charts.drawing import COLOURS, INK, Spec, chart, draw, layer, log_axis, quantity
+from rsalab_reports.charts.axes import Axis, Plane, log_axis
+from rsalab_reports.charts.drawing import COLOURS, INK, draw
+from rsalab_reports.charts.labels import CIRCLE
 
 _HEIGHT = 130
 _MOST_MARKS = 90  # more would merge into a smear; older nights are a line
 _LEAST_RANGE = 1.06  # so that a steady series looks steady
+_DAY = 86_400
+_TICK_STEPS = (60, 600, 3600, 6 * 3600, *(days * _DAY for days in (1, 2, 7, 14, 30, 91, 182, 365)))
+_MOST_TICKS = 5
 
 
 def trend_svg(trend: Trend) -> str:
-    rows = [_row(point) for point in trend.points]
-    edges = [0, *(change.index for change in trend.changes), len(rows)]
-    levels = [
-        {
-            "time": rows[start]["time"],
-            "until": rows[end - 1]["time"],
-            "value": median(row["value"] for row in rows[start:end]),
-        }
-        for start, end in pairwise(edges)
-    ]
-    steps = [
-        {"time": rows[change.index]["time"], "tip": f"{change.size}: {change.explanation}"}
-        for change in trend.changes
-    ]
-    values, typical = [row["value"] for row in rows], median(row["value"] for row in rows)
+    times = [point.night.started.timestamp() for point in trend.points]
+    ranges = [point.result.level_range for point in trend.points]
+    values = [value for value, _, _ in ranges]
     # Room for the usual interval; a wild night's is cut off at the edge.
-    widths = [row["high"] / row["value"] for row in rows if math.isfinite(row["high"])]
-    reach = max(_LEAST_RANGE, median(widths or [1]))
-    low, high = min(*values, typical / reach), max(*values, typical * reach)
-    y = quantity("value", **log_axis(low, high, "ratio" if trend.reference else "operations/s", 5))
-    x, tip, marks = _time_axis(rows), {"field": "tip"}, rows[-_MOST_MARKS:]
-    blue, red = COLOURS[0], COLOURS[5]
-    layers = [
-        layer({"type": "line", "color": blue, "strokeWidth": 0.7, "opacity": 0.6}, x=x, y=y),
-        layer(
-            {"type": "rule", "color": blue, "opacity": 0.3, "clip": True},
-            marks,
-            x=x,
-            y=y | {"field": "low"},
-            y2={"field": "high"},
-        ),
-        layer({"type": "rule", "color": INK}, levels, x=x, x2={"field": "until"}, y=y),
-        layer({"type": "point", "color": blue, "size": 16}, marks, x=x, y=y, description=tip),
-    ]
-    if steps:
-        step_mark = {"type": "rule", "color": red, "strokeWidth": 2, "strokeDash": [4, 2]}
-        layers.append(layer(step_mark | {"aria": True}, steps, x=x, description=tip))
-    return draw(chart(layers, rows, _HEIGHT))
+    widths = [high / value for value, _, high in ranges if math.isfinite(high)]
+    reach, typical = max(_LEAST_RANGE, median(widths or [1])), median(values)
+    span = min(*values, typical / reach), max(*values, typical * reach)
+    title = "ratio" if trend.reference else "operations/s"
+    plane = Plane(_date_axis(times), log_axis(*span, title, most_ticks=5))
+    plane.begin(_HEIGHT)
+    canvas, blue, red = plane.canvas, COLOURS[0], COLOURS[5]
+    canvas.line(map(plane.at, times, values), blue, stroke_width=0.7, opacity=0.6)
+    for start, end in pairwise([0, *(change.index for change in trend.changes), len(times)]):
+        level = median(values[start:end])
+        canvas.line([plane.at(times[start], level), plane.at(times[end - 1], level)], INK)
+    for time, point in zip(times[-_MOST_MARKS:], trend.points[-_MOST_MARKS:], strict=True):
+        value, *ends = point.result.level_range
+        if digits.known(*ends):
+            canvas.line([plane.at(time, end) for end in ends], blue, opacity=0.3)
+        canvas.mark(plane.at(time, value), CIRCLE, blue, _tip(point), size=2)
+    for change in trend.changes:
+        x, tip = plane.x(times[change.index]), f"{change.size}: {change.explanation}"
+        ends_of_step = (x, plane.top), (x, plane.bottom)
+        canvas.line(ends_of_step, red, tip, stroke_width=2, stroke_dasharray="4 2")
+    return draw(canvas)
 
 
-def _row(point: Point) -> Spec:
-    value, low, high = point.result.level_range
+def _tip(point: Point) -> str:
     commit = f", commit {point.night.commit}" if point.night.commit else ""
-    return {
-        "time": math.floor(point.night.started.timestamp() * 1000),
-        "value": value,
-        "low": low,
-        "high": high,
-        "tip": f"{point.night.date}{commit}: {digits.with_interval(value, low, high)}",
-    }
+    return f"{point.night.date}{commit}: {digits.with_interval(*point.result.level_range)}"
 
 
-def _time_axis(rows: list[Spec]) -> Spec:
-    first, last = rows[0]["time"], rows[-1]["time"]
-    days = (last - first) / 86_400_000
-    pad = max((last - first) * 0.02, 60_000)
-    return {
-        "field": "time",
-        "type": "temporal",
-        "scale": {"type": "utc", "domain": [first - pad, last + pad]},
-        "axis": {
-            "title": None,
-            "tickCount": 4,
-            "grid": False,
-            "labelOverlap": "greedy",
-            "format": "%b %Y" if days > 150 else "%d %b" if days > 4 else "%d %b %H:%M",
-        },
-    }
+def _date_axis(times: Sequence[float]) -> Axis:
+    pad = max((times[-1] - times[0]) * 0.02, 60)
+    low, high = times[0] - pad, times[-1] + pad
+    least = (high - low) / _MOST_TICKS
+    step = next((it for it in _TICK_STEPS if it >= least), math.ceil(least / _DAY) * _DAY)
+    pattern = "%d %b %H:%M" if step < _DAY else "%d %b" if step < 91 * _DAY else "%d %b %Y"
+    ticks = range(math.ceil(low / step) * step, math.floor(high) + 1, step)
+    texts = [(tick, datetime.fromtimestamp(tick, UTC).strftime(pattern)) for tick in ticks]
+    return Axis(low, high, "", texts, logarithmic=False)

@@ -1,0 +1,105 @@
+"""That marks stand where their figures say, and that a browser shows every label whole."""
+
+import math
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+
+from rsalab_reports.charts.bars import Bar, bar_chart
+from rsalab_reports.charts.curves import Curve, Point, curve_chart
+from rsalab_reports.charts.drawing import draw
+from rsalab_reports.charts.forest import ForestRow, forest_chart
+from rsalab_reports.charts.frontier import Costs, frontier_chart
+from rsalab_reports.page import render_report
+from synthetic import make_cells, make_run, save_run
+
+CLIPPED_OR_OVERLAPPING = """() => [...document.querySelectorAll('.chart svg')].flatMap((svg) => {
+    const { width, height } = svg.viewBox.baseVal;
+    const texts = [...svg.querySelectorAll('text')].map((it) => [it.textContent, it.getBBox()]);
+    const meet = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width
+        && a.y + 1 < b.y + b.height && b.y + 1 < a.y + a.height;
+    return texts.filter(([, a], index) => a.x < 0 || a.y < -1 || a.x + a.width > width
+        || a.y + a.height > height || texts.slice(0, index).some(([, b]) => meet(a, b))
+    ).map(([text]) => text);
+})"""
+
+
+def parsed(canvas):
+    return ElementTree.fromstring(draw(canvas))
+
+
+def mark(svg, tip):
+    (found,) = (it for it in svg.iter("path") if it.findtext("title", "").startswith(tip))
+    return tuple(map(float, re.findall(r"[\d.]+", found.get("transform"))[:2]))
+
+
+def label(svg, text):
+    """Where its anchor is, halfway up the letters."""
+    (found,) = (it for it in svg.iter("text") if it.text == text)
+    return pytest.approx(float(found.get("x")), abs=0.2), pytest.approx(
+        float(found.get("y")) - 3.85, abs=0.2
+    )
+
+
+def test_a_ratio_and_its_interval_stand_at_their_ticks():
+    rows = [ForestRow("a", 1, 0.5, 2, "inconclusive"), ForestRow("b", 2, 1.9, 2.1, "faster")]
+    svg = parsed(forest_chart(rows, "ratio"))
+    assert mark(svg, "b:") == (label(svg, "2")[0], label(svg, "b")[1])
+    interval = svg.find("polyline[@stroke-width='2']").get("points")
+    ends = [float(point.split(",")[0]) for point in interval.split()]
+    assert ends == [label(svg, "0.5")[0], label(svg, "2")[0]]
+
+
+def test_bars_start_at_zero_and_end_at_their_value():
+    bars = [Bar("g", "a", 100, 90, 110), Bar("g", "b", 50, math.nan, math.nan)]
+    svg = parsed(bar_chart(bars, ["a", "b"], "signatures/s"))
+    ticks = {it.text: float(it.get("x")) for it in svg.iterfind("text[@text-anchor='middle']")}
+    spans = [(float(it.get("x")), float(it.get("width"))) for it in svg.iter("rect")]
+    assert [x for x, _ in spans] == [ticks["0"]] * 2
+    assert [sum(span) for span in spans] == pytest.approx([ticks["100"], ticks["50"]], abs=0.2)
+
+
+def test_points_stand_at_the_ticks_of_both_axes():
+    points = [Point(1024, 1e-4, 9e-5, 1.1e-4), Point(2048, 1e-3, math.nan, math.nan)]
+    svg = parsed(curve_chart([Curve("sign", "k = 3", points)], "time"))
+    assert mark(svg, "sign, 1024") == (label(svg, "1024")[0], label(svg, "100 µs")[1])
+    assert mark(svg, "sign, 2048") == (label(svg, "2048")[0], label(svg, "1 ms")[1])
+    costs = [Costs("crt", "sound", 1e-5, 2e-3), Costs("other", "weak", 1e-4, 5e-4)]
+    svg = parsed(frontier_chart(costs, "verify", "sign"))
+    assert mark(svg, "crt") == (label(svg, "10 µs")[0], label(svg, "2 ms")[1])
+
+
+@pytest.mark.parametrize("value", [1e-9, 0.999999, 1, 7, 1e12])
+@pytest.mark.parametrize("spread", [1, 1.0001, 1e6, math.inf, math.nan])
+def test_any_figure_is_drawn_inside_its_chart(value, spread):
+    figures = value, value / spread, value * spread
+    for canvas in (
+        forest_chart([ForestRow("a", *figures, "a new verdict")], "ratio", 0.02),
+        bar_chart([Bar("g", "a", *figures)], ["a"], "unit"),
+        curve_chart([Curve("a", "k", [Point(512, *figures), Point(520, *figures)])], "time"),
+    ):
+        lines = (it.get("points") for it in parsed(canvas).iter("polyline"))
+        for x, y in (point.split(",") for line in lines for point in line.split()):
+            assert 0 <= float(x) <= canvas.width and 0 <= float(y) <= canvas.height
+
+
+def test_no_label_is_clipped_or_overlaps_another(open_page):
+    variants = ["crt", "standard", "multiprime-3", "WWWWWWWWWWWWWWWWWWWWWWWWWWWWWW", "素数三つの鍵"]
+    cells = make_cells(variants, [512, 2048], ["sign", "verify", "keygen"], ["mont", "lanes"])
+    run = make_run({"linux": 1, "wine": 0.9, "a much longer name than most": 30}, cells, noise=0.1)
+    page = open_page(render_report([run]), unfold=True)
+    assert page.locator(".chart svg").count() > 10
+    assert page.evaluate(CLIPPED_OR_OVERLAPPING) == []
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")
+def test_a_report_has_its_charts_under_a_limit_on_address_space(tmp_path):
+    run = make_run({"linux": 1, "windows": 0.9}, make_cells(bits=[1024, 2048]))
+    folder = save_run(run, tmp_path / "run")
+    command = [sys.executable, "-m", "rsalab", "report", folder]
+    subprocess.run(["sh", "-c", 'ulimit -v 1000000 && exec "$@"', "sh", *command], check=True)
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    assert page.count('class="chart"') == render_report([run]).count('class="chart"') > 0
