@@ -19,14 +19,18 @@ def read_bytes(path: Path, limit_bytes: int) -> bytes:
     try:
         with path.open("rb") as file:
             too_large = os.fstat(file.fileno()).st_size > limit_bytes
-            data = b"" if too_large else file.read(limit_bytes + 1)  # a pipe has no size
+            data = bytearray()
+            # In pieces: a pipe has no size, and one read reserves all the memory that it asks for.
+            while not too_large and (piece := file.read(2**20)):
+                data += piece
+                too_large = len(data) > limit_bytes
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    if too_large or len(data) > limit_bytes:
+    if too_large:
         raise InputError(
             f"{path} is over the limit of {size_text(limit_bytes)}. Is it the right file?"
         )
-    return data
+    return bytes(data)
 
 
 def decode_text(data: bytes) -> str:

@@ -178,7 +178,7 @@ def test_two_thousand_cells_stay_under_five_megabytes():
     page = render_report([make_run(TWO, cells)])
     assert len(cells) == 2000
     assert len(page.encode()) < 5_000_000
-    assert page.count("<polyline") == 4000
+    assert page.count('<svg viewBox="0 0 96 22"><polyline') == 4000
     assert page.count('class="chart"') < 20
 
 

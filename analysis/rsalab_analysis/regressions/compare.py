@@ -15,7 +15,8 @@ from rsalab_analysis.regressions.reference import (
     references,
     starved_targets,
 )
-from rsalab_analysis.runs.cell import RELEASED_CELL_COLUMNS, Cell
+from rsalab_analysis.runs.cell import CELL_COLUMNS, RELEASED_CELL_COLUMNS, Cell
+from rsalab_analysis.runs.copies import distinct_runs
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import VERDICT_CONFIDENCE, run_warnings, verdict
 from rsalab_analysis.statistics.comparisons import ratio_bounds
@@ -24,6 +25,8 @@ from rsalab_analysis.statistics.rounds import grid_of
 from rsalab_analysis.statistics.warning import counted, some_cells
 
 NOT_COMPARABLE = "not comparable"
+_LOST_NAMED = 5
+_LONGEST_CAUSE = 200
 COLUMNS = ["target", *RELEASED_CELL_COLUMNS, "basis", "ratio", "ratio_low", "ratio_high", "verdict"]
 
 
@@ -31,6 +34,7 @@ COLUMNS = ["target", *RELEASED_CELL_COLUMNS, "basis", "ratio", "ratio_low", "rat
 class RunComparison:
     table: pd.DataFrame  # `ratio` is new over old, so below 1 is slower
     notes: list[str]
+    lost: list[str]  # each cell that the old run measured and the new one could not, and why
 
     @property
     def judged(self) -> pd.DataFrame:
@@ -41,6 +45,13 @@ class RunComparison:
         return self.judged[self.judged["ratio_high"] < 1 - limit]
 
     def conclusion(self, limit: float | None) -> str:
+        if not self.lost:
+            return self._on_figures(limit)
+        named = "; ".join(self.lost[:_LOST_NAMED]) + "; and more" * (len(self.lost) > _LOST_NAMED)
+        others = "" if self.judged.empty else f" As for the others: {self._on_figures(limit)}"
+        return f"Failure: the new run has lost {counted(len(self.lost), 'cell')}. {named}.{others}"
+
+    def _on_figures(self, limit: float | None) -> str:
         judged = self.judged
         if self.table.empty:
             return "These runs cannot be compared: they have no target and cell in common."
@@ -103,7 +114,29 @@ def compare_runs(old: Run, new: Run) -> RunComparison:
     confidence = each_of(judged, VERDICT_CONFIDENCE)
     rows = [row for match in matches for row in _rows(match, confidence, new.manifest.same_within)]
     notes += [f"{match.label}: {note}" for match in matches for note in match.notes]
-    return RunComparison(pd.DataFrame(rows, columns=COLUMNS), notes)
+    if len(distinct_runs([old, new])) == 1:
+        notes.append("The two are copies of one run, so they can show no change.")
+    lost = [text for pair in names for text in _lost(old, new, *pair)]
+    return RunComparison(pd.DataFrame(rows, columns=COLUMNS), notes, lost)
+
+
+def _lost(old: Run, new: Run, was: str, now: str) -> Iterator[str]:
+    """A cell that hangs or crashes is the worst regression, and it leaves no figure to judge."""
+    target, measured = new.manifest.targets[now], grid_of(new).row_of
+    if target.kind == "imported":  # which planned nothing
+        return
+    failed = new.samples[(new.samples["status"] != "ok") & (new.samples["target"] == now)]
+    causes = {
+        Cell._make(cell): f"{status}: {error}" if isinstance(error, str) else status
+        for status, error, *cell in failed[["status", "error", *CELL_COLUMNS]].to_numpy().tolist()
+    }
+    for each in new.manifest.exclusions:
+        if each.target in (None, now):
+            causes[each.cell] = f"{each.status}: {each.reason}"
+    for cell in new.manifest.cells:
+        if (was, cell) in grid_of(old).row_of and (now, cell) not in measured:
+            cause = causes.get(cell) or target.error or "not measured"
+            yield f"{cell} on {target.label(now)}, {cause[:_LONGEST_CAUSE].rstrip('.')}"
 
 
 def _match(old: Run, new: Run, was: str, now: str) -> _Match:

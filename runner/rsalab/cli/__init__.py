@@ -1,6 +1,7 @@
 """The `rsalab` command: finds the subcommands and turns errors into messages."""
 
 import importlib
+import os
 import sys
 from typing import Any
 
@@ -17,7 +18,7 @@ COMMANDS = (
 
 
 class _Commands(click.Group):
-    """Imports a command only when it is called, because pandas and Altair are slow to load."""
+    """Imports a command only when it is called, because pandas and SciPy are slow to load."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
@@ -31,6 +32,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         protect_streams()
+        # On loading, OpenBLAS reserves memory for each core, which `ulimit -v` may not allow.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         try:
             return super().invoke(ctx)
         except RsalabError as error:

@@ -28,7 +28,8 @@ def _fraction(ctx: click.Context, param: click.Parameter, typed: str | None) -> 
     "limit",
     metavar="PERCENT",
     callback=_fraction,
-    help="Exit 3 if a cell is surely slower by more than this, and 1 if none can be judged.",
+    help="Exit 3 if a cell is surely slower by more than this, and 1 if a cell has failed in NEW "
+    "or none can be judged.",
 )
 @click.option(
     "--format",
@@ -56,9 +57,11 @@ def command(old: Path, new: Path, limit: float | None, format: str) -> None:
         click.echo(frame_text(comparison.table, format).encode(), nl=False)
     for line in [*comparison.notes, comparison.conclusion(limit)]:
         note(line)
+    if limit is not None and len(comparison.regressions(limit)):
+        sys.exit(EXIT_REGRESSION)
+    if limit is not None and comparison.lost:
+        sys.exit(EXIT_FAILED)
     if comparison.table.empty:
         sys.exit(EXIT_BAD_INPUT)
     if limit is not None and comparison.judged.empty:
         sys.exit(EXIT_FAILED)
-    if limit is not None and len(comparison.regressions(limit)):
-        sys.exit(EXIT_REGRESSION)
