@@ -86,6 +86,11 @@ def test_a_vault_is_opened_and_its_passwords_are_known(tmp_path):
         ("hosts.ini", "box ansible_host={{nowhere}}\n", None, "ansible_host of box"),
         ("hosts.ini", "box RSALAB_RUNS_ON=big\n", None, "Ours are rsalab_runs_on"),
         ("hosts.ini", "node[1:1001]\n", None, "limit is 1000"),
+        ("hosts.ini", f"[bench]\nansible_password={SECRET}\n", None, "line 2 of .* a variable"),
+        ("hosts", f"one\n\nansible_password:{SECRET}\n", "one", "line 3 of .* a variable"),
+        ("hosts.yml", f"all:\n  hosts:\n    token={SECRET}\n", None, "line 3 of .* a variable"),
+        ("hosts.ini", "[a]\nnode[1:10000000]\n", None, "line 2 of .* limit of 100,000"),
+        ("hosts", "a:\n children:\n  b:\n   hosts:\n    n[1:999][a:z][0:999]:\n", None, "line 5 "),
         ("hosts.ini", "#" * (MAX_BYTES + 1), None, "over the limit"),
         ("hosts.ini", None, None, "There is no"),
     ],
@@ -97,6 +102,25 @@ def test_mistakes_are_named_but_never_quoted(tmp_path, name, text, limit, messag
     with pytest.raises(InputError, match=message) as raised:
         list_hosts(spec(tmp_path / name, limit=limit))
     assert SECRET not in str(raised.value).replace(str(tmp_path), "")
+
+
+def test_two_inventories_are_read_as_one(tmp_path):
+    (tmp_path / "groups.ini").write_text("[win]\nw1\n[nix]\nl1 slice=a[0:999999]\n")
+    (tmp_path / "site.ini").write_text(
+        "l1 ansible_host=::1\n[win:vars]\nansible_connection=winrm\n"
+    )
+    (tmp_path / "MORE.YML").write_text("nix: {hosts: {l2: }}")
+    names = ["groups.ini", "site.ini", "MORE.YML"]
+    hosts = list_hosts(spec([tmp_path / name for name in names]))
+    found = [(host.name, host.connection, host.address) for host in hosts]
+    assert found == [("w1", "winrm", None), ("l1", None, "::1"), ("l2", None, None)]
+    assert spec(tmp_path).model_dump(mode="json")["path"] == str(tmp_path)
+
+
+def test_broken_yaml_in_a_folder_is_not_read_as_ini(tmp_path):
+    (tmp_path / "hosts.yml").write_text(f"{SECRET}\n")
+    with pytest.raises(InputError, match=r"cannot parse .*hosts\.yml"):
+        list_hosts(spec(tmp_path))
 
 
 def test_who_shares_a_machine():

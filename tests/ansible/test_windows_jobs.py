@@ -3,8 +3,10 @@
 import base64
 import dataclasses
 import json
+import os
 import re
 import subprocess
+import sys
 
 import pytest
 
@@ -12,6 +14,8 @@ import support
 import windows_jobs
 import wine_host
 from rsalab.locations import shipped
+from rsalab.targets.ansible.agent import Agent
+from rsalab.targets.ansible.agent_code import packed, windows_agent
 from rsalab.targets.base import JobResult
 
 FILES = shipped("playbooks") / "roles" / "windows" / "files"
@@ -59,6 +63,11 @@ def under_wine(steps, script, **parameters):
     return answer
 
 
+def job_result(sent):
+    streams = (base64.b64decode(sent[stream]).decode() for stream in ("stdout", "stderr"))
+    return JobResult(sent["exit_status"], *streams)
+
+
 @pytest.fixture
 def stage(tmp_path):
     support.require_tool("wine")
@@ -76,13 +85,7 @@ def test_jobs_run_in_a_folder_with_a_space_and_an_accent(stage):
         Jobs=base64.b64encode(jobs.encode()).decode(),
         Quiet=False,
     )
-    results = [
-        JobResult(
-            each["exit_status"],
-            *(base64.b64decode(each[stream]).decode() for stream in ("stdout", "stderr")),
-        )
-        for each in answer["results"]
-    ]
+    results = map(job_result, answer["results"])
     windows_jobs.check(dict(zip(windows_jobs.JOBS, results, strict=True)), stage)
     assert "opposite `quiet`" in answer["refusal"]
     assert (answer["left"], answer["priority"]) == (0, "Normal")
@@ -110,3 +113,29 @@ def test_the_programs_need_no_library_that_a_fresh_windows_lacks(stage):
         beside = {path.name.lower() for path in program.parent.iterdir()}
         assert needed
         assert [n for n in needed if n not in beside and not SYSTEM_LIBRARY.fullmatch(n)] == []
+
+
+def test_the_agent_serves_job_after_job_and_notices_a_reboot(stage):
+    def boot(number):
+        key = r"HKLM\SYSTEM\CurrentControlSet\Control\Session Manager\Memory Management"
+        value = ["/v", "BootId", "/t", "REG_DWORD", "/d", str(number), "/f"]
+        assert wine_host.run(["reg", "add", rf"{key}\PrefetchParameters", *value], b"")[0] == 0
+
+    def ask(job):
+        return agent.ask(request | {"jobs": packed([dataclasses.asdict(job)])}, job.timeout, 60)
+
+    request = {
+        **{"folder": wine_host.windows_path(stage.parent), "stage": stage.name, "boot": "7"},
+        **{"quiet": False, "owner": "run", "turn_seconds": 60},
+    }
+    boot(7)
+    code = windows_agent()
+    agent = Agent([sys.executable, wine_host.__file__, "ssh", code.command], os.environ)
+    try:
+        agent.start(code.first_line)
+        results = {name: ask(job)["rsalab"]["results"] for name, job in windows_jobs.JOBS.items()}
+        boot(8)
+        assert "rebooted" in ask(windows_jobs.JOBS["facts"])["msg"]
+    finally:
+        agent.close()
+    windows_jobs.check({name: job_result(each) for name, (each,) in results.items()}, stage)

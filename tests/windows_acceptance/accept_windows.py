@@ -69,6 +69,8 @@ def test_provisioning_and_jobs(hosts, stage):
         host.provision(stage)
         assert host.provision(stage) == 0
         assert host.describe().facts["quiet_changed"] == []
+        assert host.describe().boot or STAND_IN
+        assert not (STAND_IN and host.batched)
         results = host.measure(list(windows_jobs.JOBS.values()))
         windows_jobs.check(dict(zip(windows_jobs.JOBS, results, strict=True)), stage(WINDOWS))
 

@@ -66,7 +66,7 @@ class AnsibleHost:
 
     def __init__(
         self,
-        inventory: Path,
+        inventory: Path | Sequence[Path],
         host: str,
         *,
         quiet: bool,
@@ -82,7 +82,8 @@ class AnsibleHost:
         self._settle_seconds = _SETTLE_SECONDS * quiet if settle_seconds is None else settle_seconds
         log = log_dir / f"ansible-{re.sub(r'[^A-Za-z0-9._-]', '_', host)[:100]}.log"
         self._redact = Redactor(secrets)
-        self._playbooks = Playbooks(inventory, host, log, self._redact, settings or {})
+        sources = [inventory] if isinstance(inventory, Path) else inventory
+        self._playbooks = Playbooks(sources, host, log, self._redact, settings or {})
         # The same when a run is resumed, so that it can end what its last attempt left running.
         owner = repr((socket.gethostname(), log_dir.resolve(), host))
         self._variables: dict[str, Any] = {

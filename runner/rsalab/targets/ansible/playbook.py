@@ -9,7 +9,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -35,9 +35,14 @@ class UnreachableError(TargetError):
 
 class Playbooks:
     def __init__(
-        self, inventory: Path, host: str, log: Path, redact: Redactor, settings: Mapping[str, str]
+        self,
+        inventory: Sequence[Path],
+        host: str,
+        log: Path,
+        redact: Redactor,
+        settings: Mapping[str, str],
     ) -> None:
-        self._inventory = inventory.absolute()
+        self._inventory = [path.absolute() for path in inventory]
         self._host = host
         self._log = log
         self._redact = redact
@@ -111,7 +116,8 @@ class Playbooks:
 
         arguments = [
             *("-P", launcher.__file__, scratch, shipped("playbooks") / f"{playbook}.yml"),
-            *("--inventory", self._inventory, f"--limit={self._host},"),
+            *(f"--inventory={path}" for path in self._inventory),
+            f"--limit={self._host},",
             *("--extra-vars", f"@{scratch / 'variables.yml'}"),
         ]
         key_checking = os.environ.get("ANSIBLE_HOST_KEY_CHECKING", launcher.UNSET)

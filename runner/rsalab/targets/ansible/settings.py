@@ -4,6 +4,8 @@ import importlib.util
 import os
 import sys
 import sysconfig
+import urllib.request
+from collections.abc import Sequence
 from pathlib import Path
 
 from rsalab.errors import MissingToolError
@@ -44,7 +46,7 @@ def check_ansible() -> None:
         )
 
 
-def settings_for(inventory: Path) -> dict[str, str]:
+def settings_for(inventory: Sequence[Path]) -> dict[str, str]:
     settings = _FIXED | {
         # ssh gets a password by calling `ansible`, which it looks for on PATH.
         "PATH": os.pathsep.join(
@@ -52,14 +54,25 @@ def settings_for(inventory: Path) -> dict[str, str]:
         ),
         "ANSIBLE_TIMEOUT": os.environ.get("ANSIBLE_TIMEOUT", "60"),
     }
-    if inventory.suffix.lower() in _YAML:
-        # Otherwise YAML with a mistake is tried as INI, and its lines become hosts.
+    if sys.platform == "darwin":
+        settings |= _for_macos()
+    suffixes = {path.suffix for path in inventory}
+    if unusual := [each for each in suffixes if each.lower() in _YAML and each not in _YAML]:
+        settings["ANSIBLE_YAML_FILENAME_EXT"] = ",".join([*_YAML, *unusual])
+    if all(suffix.lower() in _YAML for suffix in suffixes):
         settings["ANSIBLE_INVENTORY_ENABLED"] = "auto,yaml"
-        if inventory.suffix not in _YAML:
-            settings["ANSIBLE_YAML_FILENAME_EXT"] = ",".join([*_YAML, inventory.suffix])
-    beside = inventory.with_name("ansible.cfg")
+    beside = inventory[0].with_name("ansible.cfg")
     if beside.is_file() and "ANSIBLE_CONFIG" not in os.environ and not Path(beside.name).exists():
         # Like Ansible, ignore one that anybody could have put there.
         trusted = not beside.parent.stat().st_mode & 0o002
         settings |= {"ANSIBLE_CONFIG": str(beside)} if trusted else {}
     return settings
+
+
+def _for_macos() -> dict[str, str]:
+    """macOS kills a forked worker that asks it for its proxies, as WinRM's HTTP client does.
+
+    Python asks only where no proxy variable is set, so those of the user can stay.
+    """
+    no_proxy = {} if urllib.request.getproxies_environment() else {"no_proxy": "*"}
+    return {"OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES", **no_proxy}

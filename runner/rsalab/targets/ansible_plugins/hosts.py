@@ -16,6 +16,7 @@ from ansible.template import Templar
 from ansible.vars.hostvars import HostVars
 from ansible.vars.manager import VariableManager
 
+from rsalab.targets.ansible_plugins.host_names import is_a_setting
 from rsalab.targets.ansible_plugins.mistakes import (
     VAULT_ADVICE,
     ExplainingInventory,
@@ -62,7 +63,7 @@ def _describe(name: str, variables: dict[str, Any], loader: Any) -> dict[str, An
     return host
 
 
-def _list_hosts(source: str, limit: str) -> dict[str, Any]:
+def _list_hosts(sources: list[str], limit: str) -> dict[str, Any]:
     init_plugin_loader()
     loader = DataLoader()
     try:
@@ -70,7 +71,9 @@ def _list_hosts(source: str, limit: str) -> dict[str, Any]:
         loader.set_vault_secrets(CLI.setup_vault_secrets(loader, identities, auto_prompt=False))
     except Exception as error:
         raise ListingError(VAULT_ADVICE) from error
-    inventory = ExplainingInventory(loader, [source])
+    inventory = ExplainingInventory(loader, sources)
+    if any(map(is_a_setting, inventory.hosts)):  # from a script or a plugin, which has no lines
+        raise ListingError("it has a variable where a host's name belongs.")
     manager = VariableManager(loader=loader, inventory=inventory)
     HostVars(inventory, manager, loader)  # so that one host's variables can name another's
     try:
@@ -92,9 +95,9 @@ def _list_hosts(source: str, limit: str) -> dict[str, Any]:
     }
 
 
-def print_hosts(source: str, limit: str) -> None:
+def print_hosts(sources: list[str], limit: str) -> None:
     try:
-        answer = _list_hosts(source, limit)
+        answer = _list_hosts(sources, limit)
     except ListingError as error:
         answer = {"error": str(error)}
     except Exception as error:

@@ -11,7 +11,7 @@ def main() -> None:
     enable_plugins()
     from rsalab.targets.ansible_plugins.hosts import print_hosts
 
-    print_hosts(sys.argv[1], sys.argv[2])
+    print_hosts(sources=sys.argv[2:], limit=sys.argv[1])
 
 
 if __name__ == "__main__":

@@ -12,6 +12,10 @@ from rsalab_analysis.files import decode_text
 _BYTE_FOR_BYTE = "latin-1"
 
 
+def is_yaml(path: str) -> bool:
+    return Path(path).suffix.lower() in (".yml", ".yaml", ".json")
+
+
 class DecodingLoader(DataLoader):  # type: ignore[misc]
     def __init__(self, original: Any) -> None:
         super().__init__()

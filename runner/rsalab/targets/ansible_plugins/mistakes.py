@@ -4,7 +4,8 @@ Part of the listing process, and so imported only once Ansible's settings are in
 """
 
 import bisect
-from collections.abc import Iterator
+import contextlib
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from ansible.inventory.data import InventoryData
 from ansible.inventory.manager import InventoryManager
 from ansible.plugins.loader import inventory_loader
 
-from rsalab.targets.ansible_plugins.loader import DecodingLoader
+from rsalab.targets.ansible_plugins.host_names import ini_hosts, refusal, yaml_hosts
+from rsalab.targets.ansible_plugins.loader import DecodingLoader, is_yaml
 from rsalab.targets.ansible_plugins.pipes import piped
 
 VAULT_ADVICE = (
@@ -34,6 +36,8 @@ class ExplainingInventory(InventoryManager):  # type: ignore[misc]
         super().__init__(loader=loader, sources=sources)
 
     def parse_source(self, source: str, cache: bool = False) -> Any:
+        if Path(source).is_file():
+            self.check_names(source)
         try:
             return super().parse_source(source, cache)
         except ListingError:
@@ -43,10 +47,33 @@ class ExplainingInventory(InventoryManager):  # type: ignore[misc]
                 raise
             raise ListingError(self.why_unparsed(source)) from error
 
+    def check_names(self, source: str) -> None:
+        try:
+            text = self.decoding_loader.get_text_file_contents(source)
+        except Exception:
+            return  # parsing will fail too, and be explained
+        if text.startswith("#!") or "\0" in text or source.endswith(".toml"):
+            return
+        groups = None
+        if is_yaml(source) or not Path(source).suffix:
+            with contextlib.suppress(Exception):
+                groups = self.decoding_loader.load(text, source)
+        if isinstance(groups, Mapping) and all(
+            isinstance(group, Mapping | None) for group in groups.values()
+        ):
+            refused, lines = refusal(yaml_hosts(groups)), list(enumerate(text.splitlines(), 1))
+        else:
+            lines = [] if is_yaml(source) else list(ini_hosts(text))
+            refused = refusal(name for _, name in lines)
+        if refused:
+            name, reason = refused
+            places = (f"line {number} of " for number, line in lines if name in line)
+            raise ListingError(f"{next(places, '')}{source} {reason}")
+
     def why_unparsed(self, source: str) -> str:
         try:
             text = self.decoding_loader.get_text_file_contents(source)
-            if "rsalab_ini" not in constants.INVENTORY_ENABLED or _is_yaml(source):
+            if "rsalab_ini" not in constants.INVENTORY_ENABLED or is_yaml(source):
                 self.decoding_loader.load(text, source)
             elif line := _failing_ini_line(text.splitlines(), self.decoding_loader):
                 return _unparsed(f"line {line} of {source}")
@@ -70,10 +97,6 @@ def is_vault_error(error: BaseException) -> bool:
 
 def _unparsed(place: str) -> str:
     return f"Ansible cannot parse {place}. `ansible-inventory --list -i FILE` says more."
-
-
-def _is_yaml(source: str) -> bool:
-    return Path(source).suffix in constants.YAML_FILENAME_EXTENSIONS
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

@@ -35,7 +35,7 @@ def vault_settings(spec: InventorySpec) -> dict[str, str]:
 
 def list_hosts(spec: InventorySpec) -> list[ListedHost]:
     """In the inventory's order. Raises InputError unless there is at least one."""
-    for path in filter(None, (spec.path, spec.vault_password_file)):
+    for path in filter(None, (*spec.path, spec.vault_password_file)):
         if not path.exists():
             raise InputError(f"There is no {path}. Correct the path in the config.")
         if path.stat().st_size > MAX_BYTES:
@@ -43,25 +43,29 @@ def list_hosts(spec: InventorySpec) -> list[ListedHost]:
                 f"{path} is over the limit of {size_text(MAX_BYTES)}. "
                 "Check that it is the right file."
             )
-    limit = spec.limit or "all"
+    limit, name = spec.limit or "all", _name_of(spec)
     answer = json.loads(_ask_ansible(spec, limit))
     if "error" in answer:
-        raise InputError(f"Cannot use the inventory {spec.path}: {answer['error']}")
+        raise InputError(f"Cannot use the inventory {name}: {answer['error']}")
     hosts = [ListedHost(**host) for host in answer["hosts"]]
     if not hosts and spec.limit:
         raise InputError(
-            f"`limit: {limit}` names a host or group that {spec.path} lacks, or leaves no host. "
+            f"`limit: {limit}` names a host or group that {name} lacks, or leaves no host. "
             f"{suggestion(limit, answer['known'])}"
         )
     if not hosts:
-        raise InputError(f"The inventory {spec.path} has no hosts. Add one.")
+        raise InputError(f"The inventory {name} has no hosts. Add one.")
     return hosts
+
+
+def _name_of(spec: InventorySpec) -> str:
+    return " + ".join(map(str, spec.path))
 
 
 def _ask_ansible(spec: InventorySpec, limit: str) -> str:
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-m", listing_process.__name__, spec.path, limit],
+            [sys.executable, "-P", "-m", listing_process.__name__, limit, *spec.path],
             env=os.environ | settings_for(spec.path) | vault_settings(spec),
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -70,7 +74,7 @@ def _ask_ansible(spec: InventorySpec, limit: str) -> str:
         )
     except subprocess.SubprocessError as error:
         raise InputError(
-            f"Ansible could not read {spec.path}. "
+            f"Ansible could not read {_name_of(spec)}. "
             "`ansible-inventory --list -i FILE` says why; check ansible.cfg too."
         ) from error
     return done.stdout.splitlines()[-1].decode()

@@ -23,6 +23,7 @@ from rsalab.targets.inventory.listing import ListedHost, list_hosts, vault_setti
 from rsalab.targets.inventory.placement import connection_of, physical_machines
 
 _BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
+_OTHER_OPEN_FILES = 1024
 _LIBRARIES = {"winrm": ("winrm", "pywinrm"), "psrp": ("pypsrp", "pypsrp")}  # module, package
 
 
@@ -84,8 +85,22 @@ class InventoryTarget(Target):
             self._ansible.close()
 
 
+def _allow_open_files(hosts: int) -> None:
+    """Each host keeps a socket open, and macOS starts a process with room for only 256 files."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = hosts + _OTHER_OPEN_FILES
+        if 0 <= soft < wanted:  # no limit is -1
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard)
+            )
+
+
 def inventory_targets(name: str, spec: InventorySpec) -> list[Target]:
     check_ansible()
     hosts = list_hosts(spec)
+    _allow_open_files(len(hosts))
     machines = physical_machines(hosts)
     return [InventoryTarget(f"{name}/{h.name}", spec, h, machines[h.name]) for h in hosts]
