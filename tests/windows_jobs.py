@@ -25,7 +25,7 @@ _CELL = Cell(variant="crt", engine="mont", threads=1, bits=512, operation="sign"
 _WORK = Work(_CELL, count=200, seed=1)
 _PEER = _CELL._replace(engine="openssl", operation="verify")
 _ONCE = ("./hyperfine.exe", "--shell=none", "--runs", "1", "--style", "none")
-_ENDLESS = " ".join(["./rsabench.exe", *_WORK.arguments(pin=False, count=10**9)])
+_ENDLESS = " ".join(run_command(WINDOWS, _WORK, pin=False, count=10**9))
 
 JOBS = {
     "timing": rsabench_timing_job(WINDOWS, _WORK, pin=True, timeout=120),
