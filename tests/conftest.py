@@ -66,6 +66,14 @@ def any_rsabench(request):
     return request.getfixturevalue("rsabench" if request.param == "native" else "rsabench_wine")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_machine_lock(tmp_path_factory):
+    """Tests time nothing, so their runs need not wait for those of another worker."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RSALAB_LOCK", str(tmp_path_factory.mktemp("lock") / "measuring.lock"))
+        yield
+
+
 def pytest_collection_modifyitems(items):
     """A VM takes minutes, so it starts first and the other tests run beside it."""
     items.sort(key=lambda item: item.get_closest_marker("vm") is None)

@@ -45,8 +45,8 @@ def whole_lines(run):
     return path.read_bytes().split(b"\n")[:-1] if path.exists() else []
 
 
-def samples(run):
-    return [json.loads(line) for line in whole_lines(run)]
+def samples(run, method="process"):
+    return [sample for sample in map(json.loads, whole_lines(run)) if sample["method"] == method]
 
 
 def slots(run):

@@ -7,18 +7,23 @@
 
 static const command commands[] = {
     {"list", "The variants, the operations, and the engines that this CPU can run, as JSON.", 0,
-     OPTION_PORTABLE, command_list},
+     OPTION_PORTABLE, command_list, NULL},
     {"describe", "What a variant supports at one size, its safety and its sizes, as JSON.",
-     SHAPE_OPTIONS, ENGINE_OPTIONS | OPTION_THREADS, command_describe},
-    {"facts", "This machine's CPU, memory and system, as JSON.", 0, 0, command_facts},
+     SHAPE_OPTIONS, ENGINE_OPTIONS | OPTION_THREADS, command_describe, NULL},
+    {"facts", "This machine's CPU, memory and system, as JSON.", 0, 0, command_facts, NULL},
     {"keygen", "Makes a key from a seed. Such a key protects nothing.", SHAPE_OPTIONS,
-     ENGINE_OPTIONS | OPTION_SEED | OPTION_OUT, command_keygen},
+     ENGINE_OPTIONS | OPTION_SEED | OPTION_OUT, command_keygen, NULL},
     {"run", "Times OP (keygen, encrypt, decrypt, sign or verify), and prints one JSON line.",
      SHAPE_OPTIONS | OPTION_OP | OPTION_COUNT,
      ENGINE_OPTIONS | OPTION_KEY | OPTION_THREADS | OPTION_SEED | OPTION_LOG | OPTION_PIN,
-     command_run},
+     command_run, NULL},
+    {"serve", "Does OP as often as each line of standard input says, and prints the seconds.",
+     SHAPE_OPTIONS | OPTION_OP,
+     ENGINE_OPTIONS | OPTION_KEY | OPTION_THREADS | OPTION_SEED | OPTION_PIN, command_serve, NULL},
+    {"turns", "Gives each side N turns of COUNT operations, in a random order; prints their times.",
+     OPTION_COUNT, OPTION_SEED | OPTION_PIN, command_turns, "-- COUNT FOLDER PROGRAM... [-- ...]"},
     {"apply", "Does OP on each line of standard input, in hex, and prints one result a line.",
-     OPTION_KEY | OPTION_OP, ENGINE_OPTIONS | OPTION_THREADS, command_apply},
+     OPTION_KEY | OPTION_OP, ENGINE_OPTIONS | OPTION_THREADS, command_apply, NULL},
 };
 
 static bool asks_for_help(const char *argument) {
@@ -52,7 +57,7 @@ int rsabench_main(int argc, char **argv) {
         return 0;
     }
     const command *cmd = find_command(argv[1]);
-    for (int i = 2; i < argc; i++)
+    for (int i = 2; i < argc && !text_equal(argv[i], "--"); i++)
         if (asks_for_help(argv[i])) {
             print_help(cmd, 1);
             return 0;

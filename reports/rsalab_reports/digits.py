@@ -7,6 +7,9 @@ UNKNOWN = "unknown"
 DIGITS_WITHOUT_INTERVAL = 3
 MOST_DIGITS = 6
 
+# An interval that includes 1, and whose ends are further apart than this, says nothing.
+WIDEST_RATIO_INTERVAL = 3
+
 _TIME_UNITS = (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9))
 
 
@@ -43,6 +46,20 @@ def with_interval(value: float, low: float, high: float, unit: str = "") -> str:
     if not known(value):
         return UNKNOWN
     return f"{figure(value, low, high)}{unit} ({interval(value, low, high)})"
+
+
+def is_too_wide(low: float, high: float) -> bool:
+    """Of a ratio's interval."""
+    return low < 1 < high and high > WIDEST_RATIO_INTERVAL * low
+
+
+def settling(rounds: float) -> str:
+    """A forecast of rounds, as a clause. Empty where there is none."""
+    return (
+        f"about {significant(rounds, 2 if rounds >= 10 else 1)} rounds would settle it"
+        if known(rounds)
+        else ""
+    )
 
 
 def significant(value: float, digits: int = DIGITS_WITHOUT_INTERVAL) -> str:

@@ -31,14 +31,24 @@ class Results:
         return export_frame([self._run], "comparisons")
 
     @cached_property
+    def speedups(self) -> pd.DataFrame:
+        """Each cell's throughput over that of the baseline's variant and engine, on its target."""
+        return export_frame([self._run], "speedups")
+
+    @cached_property
     def cells(self) -> pd.DataFrame:
         """The spread of each cell's times, its peak memory and its energy."""
         return export_frame([self._run], "cells")
 
     @cached_property
     def samples(self) -> pd.DataFrame:
-        """The raw samples, failed ones too."""
+        """The raw samples of whole processes, failed ones too."""
         return export_frame([self._run], "samples")
+
+    @cached_property
+    def turns(self) -> pd.DataFrame:
+        """The raw totals of the turns that each series took in each round."""
+        return export_frame([self._run], "turns")
 
     @cached_property
     def claims(self) -> pd.DataFrame:

@@ -13,11 +13,12 @@ from rsalab.errors import InputError
 from rsalab.measuring.experiment import resume_run
 from rsalab_analysis.runs.folder import read_manifest, write_manifest
 from rsalab_analysis.runs.loading import load_run
-from running import launch, measure, slots, wait_until, whole_lines, write_config
+from running import launch, measure, samples, slots, wait_until, whole_lines, write_config
 
 
 def assert_whole(run, count):
-    assert len(whole_lines(run)) == len(set(slots(run))) == count
+    assert len(samples(run)) == len(set(slots(run))) == count
+    assert not load_run(run).manifest.notices or "filled later" in read_manifest(run).notices[0]
     assert read_manifest(run).finished
 
 
@@ -88,7 +89,7 @@ def test_a_full_disk_loses_nothing(tmp_path):
     assert "status 1" in done.stdout and "Traceback" not in done.stderr
     assert "The disk is full" in done.stderr and "rsalab resume disk/run" in done.stderr
     kept = whole_lines(tmp_path / "run")
-    assert 0 < len(kept) < 240
+    assert 0 < len(kept) < 480
     resume_run(tmp_path / "run")
     assert whole_lines(tmp_path / "run")[: len(kept)] == kept
     assert_whole(tmp_path / "run", 240)
@@ -110,7 +111,7 @@ def test_two_runs_cannot_write_one_folder(tmp_path):
 
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
-    return measure(tmp_path_factory.mktemp("finished"))
+    return measure(tmp_path_factory.mktemp("finished"), seconds_in_turns=0)
 
 
 @pytest.fixture

@@ -4,9 +4,15 @@ import numpy as np
 import pytest
 
 import noises
-from rsalab_analysis.statistics import VERDICT_CONFIDENCE, comparisons_table, paired_ratio, verdict
-from rsalab_analysis.statistics.combine import MANY_ROUNDS, RATIO_TRIM
+from rsalab_analysis.statistics import (
+    VERDICT_CONFIDENCE,
+    comparisons_table,
+    paired_ratio,
+    speedups_table,
+    verdict,
+)
 from rsalab_analysis.statistics.estimate import TRIM, each_of, estimate
+from rsalab_analysis.statistics.ratios import MANY_ROUNDS, RATIO_TRIM
 from synthetic import make_cells, make_run
 
 THREE_CELLS = make_cells(bits=[1024, 2048, 4096])
@@ -51,8 +57,19 @@ def test_the_far_tail_that_verdicts_use_is_as_stated(noise, rounds, trim):
 
 
 def test_five_percent_more_work_is_found_beside_a_bursty_neighbour():
-    options = {"noise": noises.bursty, "rounds": 60}
-    assert sum(verdicts(1 / 1.05, seed, **options) == {"slower"} for seed in range(40)) >= 36
+    """On one target, where a burst belongs to neither side, even with no turns."""
+    cells = make_cells(["crt", "more"], [1024, 2048, 4096])
+
+    def bursty(rng, shape):  # a burst meets both variants of one size in the same round
+        return noises.bursty(rng, (2, 3, shape[-1])).reshape(shape)
+
+    def seconds(target, cell):
+        return 0.00105 if cell.variant == "more" else 0.001
+
+    runs = (
+        make_run(None, cells, rounds=60, seed=s, noise=bursty, seconds=seconds) for s in range(40)
+    )
+    assert sum(set(speedups_table(run)["verdict"]) == {"slower"} for run in runs) >= 36
 
 
 def test_the_printed_interval_decides_the_verdict():

@@ -80,6 +80,8 @@ LAYOUTS = {
     ("win_memory_status", "MEMORYSTATUSEX"): {"total_physical": "ullTotalPhys"},
     ("win_version", "OSVERSIONINFOEXW"): {"build": "dwBuildNumber", "product_type": "wProductType"},
     ("win_affinity", "GROUP_AFFINITY"): {"mask": "Mask", "group": "Group"},
+    ("win_startup", "STARTUPINFOW"): {"flags": "dwFlags", "input": "hStdInput"},
+    ("win_started", "PROCESS_INFORMATION"): {"thread": "hThread"},
     ("win_throttling", "PROCESS_POWER_THROTTLING_STATE"): {"controlled": "ControlMask"},
     ("win_guid", "GUID"): {"rest": "Data4"},
 }

@@ -5,7 +5,6 @@
 
 #define DEFAULT_SEED 1
 #define LARGEST_SEED (UINT64_C(1) << 63)
-#define LARGEST_COUNT UINT64_C(1000000000000000)
 #define MOST_THREADS 1024
 
 /* In the order of the flags' bits. */
@@ -30,6 +29,8 @@ void options_usage(const command *cmd, char *out, size_t capacity) {
                         known[i].value ? " " : "", known[i].value ? known[i].value : "",
                         optional ? "]" : "");
     }
+    if (cmd->rest)
+        text_append(out, capacity, " %s", cmd->rest);
 }
 
 static _Noreturn void misused(const command *cmd, const char *option, const char *problem) {
@@ -109,7 +110,10 @@ static void choose_shape(key_shape *shape, const char *variant_name, size_t bits
 }
 
 void options_parse(options *out, const command *cmd, int count, char **arguments) {
-    given_values given = collect(cmd, count, arguments);
+    int own = 0;
+    while (own < count && !(cmd->rest && text_equal(arguments[own], "--")))
+        own++;
+    given_values given = collect(cmd, own, arguments);
     if (text_of(&given, OPTION_PORTABLE))
         cpu_limit(0);
     const char *engine = text_of(&given, OPTION_ENGINE), *op = text_of(&given, OPTION_OP);
@@ -123,6 +127,8 @@ void options_parse(options *out, const command *cmd, int count, char **arguments
         .engine = engine_at(engine ? choose("engine", engine, engine_name_at) : 0),
         .threads = number_of(&given, OPTION_THREADS, 1, MOST_THREADS, 1),
         .pin = text_of(&given, OPTION_PIN) != NULL,
+        .rest = arguments + own + (own < count),
+        .rest_count = (size_t)(count - own - (own < count)),
     };
     if (text_of(&given, OPTION_VARIANT))
         choose_shape(&out->shape, text_of(&given, OPTION_VARIANT),

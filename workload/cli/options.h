@@ -4,6 +4,8 @@
 
 #include "rsa/operation.h"
 
+#define LARGEST_COUNT UINT64_C(1000000000000000)
+
 typedef enum {
     OPTION_VARIANT = 1 << 0,
     OPTION_BITS = 1 << 1,
@@ -27,12 +29,15 @@ typedef struct {
     const engine *engine;
     size_t threads;
     bool pin;
+    char **rest; /* the words after `--`, and then a NULL */
+    size_t rest_count;
 } options;
 
 typedef struct {
     const char *name, *summary;
     unsigned required, optional; /* option flags */
     void (*run)(const options *given);
+    const char *rest; /* how the words after `--` are written; NULL if it takes none */
 } command;
 
 /* `arguments` are those after the command's name. */

@@ -1,10 +1,7 @@
 #include "cli/commands.h"
-#include "number/checksum.h"
-#include "rsa/bench.h"
-#include "rsa/held_key.h"
+#include "cli/loop.h"
 #include "text/hex.h"
 #include "text/json.h"
-#include "variants/variant.h"
 
 typedef struct {
     platform_counters before, after;
@@ -19,51 +16,6 @@ static void start_clock(measurement *m) {
 static void stop_clock(measurement *m) {
     m->nanoseconds = platform_nanoseconds() - m->nanoseconds;
     platform_read_counters(&m->after);
-}
-
-static held_key *read_matching_key(const options *given) {
-    held_key *held = held_key_read(given->key);
-    if (!text_equal(held->shape.name, given->shape.name) || held->shape.bits != given->shape.bits)
-        key_refuse(&held->key, "this key is %s at %zu bits, not %s at %zu bits", held->shape.name,
-                   held->shape.bits, given->shape.name, given->shape.bits);
-    return held;
-}
-
-/* A key of the full size would add its long-tailed time to the set-up of every sample. */
-static held_key *make_smallest_key(const options *given) {
-    key_shape shape = given->shape;
-    variant_describe(&shape, MIN_MODULUS_BITS);
-    while (shape.why_impossible[0])
-        variant_describe(&shape, shape.bits + LIMB_BITS);
-    return held_key_make(&shape, given->engine, 0, false);
-}
-
-static void time_keygen(const options *given, measurement *m) {
-    held_key *held = given->key ? read_matching_key(given) : make_smallest_key(given);
-    held_key_prove(held, given->engine);
-    key_maker *maker = maker_create(&given->shape, given->engine, false);
-    m->checksum = CHECKSUM_START;
-    start_clock(m);
-    for (uint64_t i = 0; i < given->count; i++) {
-        maker_make(maker, &held->key, given->seed, i);
-        m->checksum = key_checksum(m->checksum, &held->key);
-    }
-    stop_clock(m);
-    maker_destroy(maker);
-    platform_free(held);
-}
-
-static void time_messages(const options *given, size_t threads, measurement *m) {
-    held_key *held = given->key ? read_matching_key(given)
-                                : held_key_make(&given->shape, given->engine, given->seed, false);
-    cipher *c = cipher_open(&held->shape, &held->key, given->engine, threads);
-    bench b = bench_create(c, given->op, given->seed);
-    bench_prove_round_trip(&b, &held->key);
-    start_clock(m);
-    m->checksum = bench_loop(&b, given->count);
-    stop_clock(m);
-    cipher_close(c);
-    platform_free(held);
 }
 
 /* Never below 0: the machine's counters tick more coarsely than the process's. */
@@ -100,14 +52,11 @@ static void print_result(const options *given, const measurement *m, bool pinned
 }
 
 void command_run(const options *given) {
-    options_require_supported(given->op, &given->shape);
-    size_t useful_threads = operation_is_private(given->op) ? given->shape.tasks : 1;
-    size_t threads = given->threads < useful_threads ? given->threads : useful_threads;
-    bool pinned = given->pin && platform_pin(threads);
+    timed_loop loop = loop_open(given);
     measurement m;
-    if (given->op == KEYGEN)
-        time_keygen(given, &m);
-    else
-        time_messages(given, threads, &m);
-    print_result(given, &m, pinned);
+    start_clock(&m);
+    m.checksum = loop_run(&loop, given->count);
+    stop_clock(&m);
+    print_result(given, &m, loop.pinned);
+    loop_close(&loop);
 }

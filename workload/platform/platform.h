@@ -37,6 +37,18 @@ bool platform_close(platform_file file);
 /* Why the last call above failed, in a few words. */
 const char *platform_failure(void);
 
+/* A program that this one started. It shares our standard error. */
+typedef struct {
+    platform_file input, output; /* the pipes to its standard input and from its standard output */
+    intptr_t process;
+} platform_child;
+
+/* Starts words[0] in `folder`, with no shell. `words` ends with NULL. A program that cannot be
+ * found may show only later, as the end of its output. */
+bool platform_start(platform_child *child, const char *folder, char *const *words);
+/* Closes its pipes and waits for its end. Returns whether it succeeded. */
+bool platform_finish(platform_child *child);
+
 /* A monotonic clock. */
 uint64_t platform_nanoseconds(void);
 
@@ -57,6 +69,10 @@ int64_t platform_peak_rss(void);
 /* Keeps this process on the last `cores` cores that it may use, at normal priority. Call it
  * before a pool is made. Returns false where the system does not allow it. */
 bool platform_pin(size_t cores);
+
+/* Waking a sleeper costs tens of microseconds, as much as a small exponentiation. A thread
+ * therefore spins through the serial part between two operations, and sleeps after that. */
+#define PLATFORM_SPIN_NANOSECONDS 200000
 
 /* Threads that outlive an operation. The caller of platform_pool_run is one of `threads`. */
 typedef struct platform_pool platform_pool;

@@ -1,9 +1,6 @@
 /* The thread pool. It is the same code on every system until a thread goes to sleep. */
 #include "platform/system.h"
 
-/* Waking a sleeper costs tens of microseconds, as much as a small exponentiation. A thread
- * therefore spins through the serial part between two operations, and sleeps after that. */
-#define SPIN_NANOSECONDS 200000
 #define SPINS_PER_CLOCK_READING 64
 
 #define LOAD(place) __atomic_load_n(place, __ATOMIC_SEQ_CST)
@@ -56,7 +53,7 @@ static bool spin_until(platform_pool *pool, bool (*ready)(platform_pool *)) {
         }
         uint64_t now = platform_nanoseconds();
         if (deadline == 0)
-            deadline = now + SPIN_NANOSECONDS;
+            deadline = now + PLATFORM_SPIN_NANOSECONDS;
         if (now >= deadline)
             return false;
     }

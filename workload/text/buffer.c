@@ -21,6 +21,16 @@ void buffer_add(buffer *b, const char *text) {
         buffer_add_char(b, *text++);
 }
 
+void buffer_add_decimal(buffer *b, uint64_t value, unsigned decimals) {
+    char digits[48] = {0}, *first = digits + sizeof digits - 1;
+    for (unsigned place = 0; value > 0 || place <= decimals; place++, value /= 10) {
+        if (place == decimals && decimals > 0)
+            *--first = '.';
+        *--first = (char)('0' + value % 10);
+    }
+    buffer_add(b, first);
+}
+
 void buffer_free(buffer *b) {
     if (b->text)
         platform_free(b->text);

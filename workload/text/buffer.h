@@ -11,6 +11,8 @@ typedef struct {
 
 void buffer_add_char(buffer *b, char c);
 void buffer_add(buffer *b, const char *text);
+/* Adds value / 10^decimals, for at most 19 decimals. */
+void buffer_add_decimal(buffer *b, uint64_t value, unsigned decimals);
 void buffer_free(buffer *b);
 
 /* Each of these ends the program if it cannot write. */

@@ -47,14 +47,8 @@ void json_number(buffer *out, const char *name, int64_t value, unsigned decimals
         json_text(out, name, NULL);
         return;
     }
-    char digits[48] = {0}, *first = digits + sizeof digits - 1;
-    for (unsigned place = 0; value > 0 || place <= decimals; place++, value /= 10) {
-        if (place == decimals && decimals > 0)
-            *--first = '.';
-        *--first = (char)('0' + value % 10);
-    }
     start_member(out, name);
-    buffer_add(out, first);
+    buffer_add_decimal(out, (uint64_t)value, decimals);
 }
 
 void json_finish(buffer *out, const char *log) {

@@ -1,7 +1,7 @@
 """The table of verdicts."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -12,6 +12,7 @@ from rsalab_analysis.claims.rule import judge
 from rsalab_analysis.runs.copies import distinct_runs
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import Series, paired_ratio
+from rsalab_analysis.statistics.ratios import Pair
 from rsalab_analysis.statistics.rounds import grid_of
 
 _NOT_TESTABLE = "not testable"
@@ -45,6 +46,14 @@ def claims_table(runs: Sequence[Run]) -> pd.DataFrame:
         for finding in _findings(claim, own or distinct):
             rows.append({"study": claim.study, **said, **finding._asdict()})
     return pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def claim_questions(run: Run) -> Iterator[tuple[Pair, bool]]:
+    """The pairs behind each testable claim of the run's study, and whether it has a verdict."""
+    for claim in (claim for claim in CLAIMS if claim.study == run.manifest.config.study):
+        for trial in trials(claim, run):
+            if (verdict := _try(claim, run, trial).verdict) != _NOT_TESTABLE:
+                yield from ((pair, verdict != "inconclusive") for pair in trial.pairs)
 
 
 def _findings(claim: Claim, runs: Sequence[Run]) -> list[_Finding]:

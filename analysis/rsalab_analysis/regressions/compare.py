@@ -19,9 +19,9 @@ from rsalab_analysis.runs.cell import CELL_COLUMNS, RELEASED_CELL_COLUMNS, Cell
 from rsalab_analysis.runs.copies import distinct_runs
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import VERDICT_CONFIDENCE, run_warnings, verdict
-from rsalab_analysis.statistics.comparisons import ratio_bounds
 from rsalab_analysis.statistics.estimate import Estimates, each_of, independent_sum
 from rsalab_analysis.statistics.rounds import grid_of
+from rsalab_analysis.statistics.verdicts import ratio_bounds
 from rsalab_analysis.statistics.warning import counted, some_cells
 
 NOT_COMPARABLE = "not comparable"

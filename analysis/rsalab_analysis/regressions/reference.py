@@ -9,8 +9,8 @@ import numpy as np
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics.combine import log_throughput
-from rsalab_analysis.statistics.comparisons import log_ratios
 from rsalab_analysis.statistics.estimate import Estimates
+from rsalab_analysis.statistics.ratios import log_ratios
 from rsalab_analysis.statistics.rounds import Grid, Series, grid_of
 
 # The verdict on a reference's own cells. The word is a released value of that column.

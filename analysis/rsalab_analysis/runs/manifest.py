@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, Field, model_validator
 from rsalab_analysis.machines.facts import PATH_PREFIX, Machine
 from rsalab_analysis.runs.cell import StoredCell
 from rsalab_analysis.runs.record import Record
-from rsalab_analysis.runs.stored_config import StoredClaim, StoredConfig
+from rsalab_analysis.runs.stored_config import StoredClaim, StoredConfig, Subject
 
 RUN_FORMAT = 2
 MAX_ROUNDS = 100_000
@@ -27,6 +27,7 @@ class TargetRecord(Record):
     tools: dict[str, str] = Field(default_factory=dict)  # name to version
     hashes: dict[str, str] = Field(default_factory=dict)  # program to SHA-256
     machine: str | None = None  # a digest, salted for this run, that `resume` knows it again by
+    boot: str | None = None  # the like for its latest boot, where it can tell
     error: str | None = None  # why it was set aside
 
     def label(self, name: str) -> str:
@@ -95,6 +96,15 @@ class Calibration(Record):
     seconds: float = 0.0  # how long a sample of `count` should take
 
 
+class Disturbance(Record):
+    """Something that befell a run and that its reader should know of."""
+
+    kind: Literal["reboot", "pause", "waited"]
+    time: float  # Unix time at which it was noticed
+    seconds: float = 0.0  # how long it lasted, where that is known
+    target: str | None = None  # None means the controller
+
+
 class Manifest(Record):
     format: int = RUN_FORMAT
     run_id: str
@@ -105,8 +115,9 @@ class Manifest(Record):
     commit: str | None = None  # of rsalab, where it ran from a checkout
     source_sha256: str | None = None  # of the source of rsabench
     config: StoredConfig = StoredConfig()
+    baseline: Subject = Subject()  # of speed-ups
     claims: list[StoredClaim] = Field(default_factory=list)  # the run's own
-    rounds: int = Field(ge=0, le=MAX_ROUNDS)  # planned; with `precision`, those decided on so far
+    rounds: int = Field(ge=0, le=MAX_ROUNDS)  # planned; unless fixed, those begun so far
     measuring_seconds: float = 0.0  # spent in whole rounds, over all attempts
     same_within: float = Field(0.02, ge=0, lt=1)  # a ratio this close to 1 counts as `same`
     notices: list[str] = Field(default_factory=list)  # for the top of the report
@@ -116,6 +127,7 @@ class Manifest(Record):
     variants: list[VariantRecord] = Field(default_factory=list)
     exclusions: list[Exclusion] = Field(default_factory=list)
     calibrations: list[Calibration] = Field(default_factory=list)
+    disturbances: list[Disturbance] = Field(default_factory=list)
     key_hashes: dict[str, str] = Field(default_factory=dict)  # file in keys/ to SHA-256
 
     def engine(self, name: str) -> EngineRecord:

@@ -4,7 +4,7 @@ import codecs
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from rsalab_analysis.runs.belonging import belonging
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.manifest import Manifest
 from rsalab_analysis.runs.migrations import SAMPLE_STEPS, migrated
+from rsalab_analysis.runs.planned import planned_rounds
 from rsalab_analysis.runs.run import Method, Sample
 
 MAX_SAMPLES_BYTES = 2**30
@@ -83,13 +84,14 @@ def parse_samples(data: bytes, manifest: Manifest, where: object) -> tuple[list[
     ]
 
 
-def missing_count(manifest: Manifest, samples: Iterable[Sample]) -> int:
+def missing_count(manifest: Manifest, samples: Sequence[Sample]) -> int:
     """How many planned samples are not there."""
     excluded = {(each.target, each.cell) for each in manifest.exclusions}
     rounds = {slot_of(s)[:3] for s in samples if s.status == "ok" and s.method == "process"}
     taken = Counter((target, cell) for target, cell, _ in rounds)
+    planned = planned_rounds(manifest, ((sample.cell, sample.round) for sample in samples))
     return sum(
-        max(0, manifest.rounds - taken[target, cell])
+        max(0, len(planned[cell]) - taken[target, cell])
         for target in manifest.targets
         for cell in manifest.cells
         if (None, cell) not in excluded and (target, cell) not in excluded
@@ -119,8 +121,8 @@ class SampleLog:
             else:
                 file.truncate(whole)
 
-    def append(self, sample: Sample) -> None:
-        rest = sample_line(sample)
+    def append(self, *samples: Sample) -> None:
+        rest = b"".join(map(sample_line, samples))
         while rest:  # a nearly full disk takes part of a line before it fails
             rest = rest[self._file.write(rest) :]
 

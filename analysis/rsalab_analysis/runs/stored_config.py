@@ -1,5 +1,7 @@
 """What a run keeps of its config: the work, with defaults and `--set` resolved."""
 
+from typing import Literal
+
 from pydantic import ConfigDict, Field, JsonValue, SerializerFunctionWrapHandler, model_serializer
 
 from rsalab_analysis.runs.record import Record
@@ -31,6 +33,8 @@ class StoredConfig(Record):
     name: str = "run"
     study: str | None = None
     targets: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
+    rounds: int | Literal["auto"] | None = None
+    boots: int = 1
     precision: str | None = Field(None, pattern=r"^[0-9]+\.?[0-9]*(e[-+][0-9]+)? *%$")
     seconds_per_sample: float | None = None
     pin: bool | None = None

@@ -9,7 +9,7 @@ from rsalab_analysis.statistics.comparisons import (
     comparisons_table,
     contrast_table,
     paired_ratio,
-    verdict,
+    speedups_table,
 )
 from rsalab_analysis.statistics.estimate import CONFIDENCE, VERDICT_CONFIDENCE
 from rsalab_analysis.statistics.pooling import pooled_comparisons
@@ -18,6 +18,7 @@ from rsalab_analysis.statistics.run_checks import run_warnings
 from rsalab_analysis.statistics.scaling import scaling_table
 from rsalab_analysis.statistics.stopping import PILOT_ROUNDS, rounds_needed
 from rsalab_analysis.statistics.summaries import cell_summary, startup_table, throughput_table
+from rsalab_analysis.statistics.verdicts import verdict
 from rsalab_analysis.statistics.warning import RunWarning
 
 __all__ = [
@@ -37,6 +38,7 @@ __all__ = [
     "rounds_needed",
     "run_warnings",
     "scaling_table",
+    "speedups_table",
     "startup_table",
     "throughput_table",
     "verdict",

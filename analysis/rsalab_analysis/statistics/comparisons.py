@@ -1,7 +1,6 @@
-"""Ratios of throughput: between targets, between cells, and their verdicts."""
+"""The tables of ratios: between targets, and between the cells of one target."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,21 +8,23 @@ import numpy as np
 import pandas as pd
 
 from rsalab_analysis.runs.run import Run
-from rsalab_analysis.statistics.combine import weighted_sums
-from rsalab_analysis.statistics.estimate import (
-    CONFIDENCE,
-    VERDICT_CONFIDENCE,
-    Estimates,
-    Floats,
-    Integers,
-    each_of,
+from rsalab_analysis.runs.stored_config import Subject
+from rsalab_analysis.statistics.estimate import CONFIDENCE, Estimates, each_of
+from rsalab_analysis.statistics.looks import at_look, is_auto, single_confidence
+from rsalab_analysis.statistics.ratios import (
+    Pair,
+    Paired,
+    log_ratios,
+    log_ratios_of,
+    mean_log_ratio,
+    paired_work,
+    rows_of,
 )
-from rsalab_analysis.statistics.rounds import Grid, Series, grid_of, series_frame
+from rsalab_analysis.statistics.rounds import grid_of, series_frame
+from rsalab_analysis.statistics.sharing import with_shared_variance
+from rsalab_analysis.statistics.verdicts import Judged, ratio_bounds
 
-Pair = tuple[Series, Series]
-
-# An interval from very few rounds can be wider than a float; nobody reads it beyond this.
-_WIDEST_MARGIN = math.log(1e12)
+USUAL_BASELINE = "crt"
 
 
 class Ratio(NamedTuple):
@@ -31,75 +32,6 @@ class Ratio(NamedTuple):
     low: float
     high: float
     rounds: int
-
-
-def verdict(low: float, high: float, same_within: float) -> str:
-    """`same`, `faster`, `slower` or `inconclusive`, from a throughput ratio's interval alone."""
-    if 1 - same_within <= low and high <= 1 + same_within:
-        return "same"
-    if low > 1:
-        return "faster"
-    return "slower" if high < 1 else "inconclusive"
-
-
-def comparisons_table(run: Run) -> pd.DataFrame:
-    """Each target's throughput over the baseline's, in each cell that both measured.
-
-    `ratio_low` and `ratio_high` hold for all rows together with VERDICT_CONFIDENCE, and decide
-    the verdict. `single_low` and `single_high` are the 95% interval of that row taken alone.
-    """
-    grid, pairs = grid_of(run), baseline_pairs(run)
-    found = log_ratios(grid, pairs)
-    table = series_frame(run, [first for first, _ in pairs])
-    table.insert(0, "baseline", [second[0] for _, second in pairs])
-    rows = _rows_of(grid, pairs)
-    paired = ~(grid.imported[rows[:, 0]] | grid.imported[rows[:, 1]])
-    return table.assign(
-        **judged_columns(found, run.manifest.same_within),
-        rounds=found.rounds,
-        paired=paired,
-        same_host=paired & (grid.hosts[rows[:, 0]] == grid.hosts[rows[:, 1]]),
-    )
-
-
-def contrast_table(
-    run: Run, column: str, reference: str | int, corrected: bool = False
-) -> pd.DataFrame:
-    """Each series' throughput over that of the series that differs only in `column`.
-
-    The references themselves have no row. Intervals are 95% each, and carry no verdict, unless
-    `corrected` asks for the columns of `comparisons_table`.
-    """
-    grid = grid_of(run)
-    change: dict[str, Any] = {column: reference}
-    candidates = (((t, cell), (t, cell._replace(**change))) for t, cell in grid.series)
-    pairs = [(a, b) for a, b in candidates if a != b and b in grid.row_of]
-    found = log_ratios(grid, pairs)
-    table = series_frame(run, [first for first, _ in pairs]).assign(reference=reference)
-    if corrected:
-        return table.assign(**judged_columns(found, run.manifest.same_within), rounds=found.rounds)
-    low, high = ratio_bounds(found, CONFIDENCE)
-    return table.assign(
-        ratio=np.exp(found.value), ratio_low=low, ratio_high=high, rounds=found.rounds
-    )
-
-
-def paired_ratio(run: Run, pairs: Sequence[Pair], comparisons: int = 1) -> Ratio:
-    """The geometric mean over the pairs of the first's throughput over the second's.
-
-    Only rounds that have every series count. The interval holds with 95% confidence together
-    with those of `comparisons` such calls. All is NaN if a series has no usable sample.
-    """
-    grid = grid_of(run)
-    if not pairs or any(series not in grid.row_of for pair in pairs for series in pair):
-        return Ratio(math.nan, math.nan, math.nan, 0)
-    net = Counter(grid.row_of[first] for first, _ in pairs)
-    net.subtract(grid.row_of[second] for _, second in pairs)
-    rows, weights = np.array([list(net)]), np.array([list(net.values())]) / len(pairs)
-    same_keys = all(a[1] == b[1] for a, b in pairs if "keygen" in (a[1].operation, b[1].operation))
-    found = weighted_sums(grid, rows, weights, np.array([same_keys]))
-    low, high = ratio_bounds(found, each_of(comparisons, CONFIDENCE))
-    return Ratio(math.exp(found.value[0]), float(low[0]), float(high[0]), int(found.rounds[0]))
 
 
 def baseline_pairs(run: Run) -> list[Pair]:
@@ -111,36 +43,112 @@ def baseline_pairs(run: Run) -> list[Pair]:
     ]
 
 
-def log_ratios(grid: Grid, pairs: Sequence[Pair]) -> Estimates:
-    same_keys = np.array([a[1] == b[1] for a, b in pairs], dtype=bool)
-    weights = np.tile([1.0, -1.0], (len(pairs), 1))
-    return weighted_sums(grid, _rows_of(grid, pairs), weights, same_keys)
+def baseline_of(run: Run) -> Subject:
+    """The config's `baseline`; by default crt, or else the first variant, and the first engine."""
+    given, cells = run.manifest.baseline, run.manifest.cells
+    variants, engines = [cell.variant for cell in cells], [cell.engine for cell in cells]
+    usual = USUAL_BASELINE if USUAL_BASELINE in variants else next(iter(variants), None)
+    return Subject(variant=given.variant or usual, engine=given.engine or next(iter(engines), None))
 
 
-def _rows_of(grid: Grid, pairs: Sequence[Pair]) -> Integers:
-    rows = [(grid.row_of[first], grid.row_of[second]) for first, second in pairs]
-    return np.array(rows, dtype=np.int64).reshape(-1, 2)
+def speedup_pairs(run: Run) -> list[Pair]:
+    baseline = baseline_of(run)
+    return _contrasted(run, variant=baseline.variant, engine=baseline.engine)
 
 
-def ratio_bounds(found: Estimates, confidence: float) -> tuple[Floats, Floats]:
-    margin = np.minimum(found.margin(confidence), _WIDEST_MARGIN)
-    return np.exp(found.value - margin), np.exp(found.value + margin)
+def _contrasted(run: Run, **change: Any) -> list[Pair]:
+    grid = grid_of(run)
+    candidates = (((t, cell), (t, cell._replace(**change))) for t, cell in grid.series)
+    return [(a, b) for a, b in candidates if a != b and b in grid.row_of]
 
 
-def verdict_confidence(found: Estimates) -> float:
-    """What each interval needs, counting the rows that have one."""
-    return each_of(int(np.isfinite(found.error).sum()), VERDICT_CONFIDENCE)
+def judge_pairs(run: Run, pairs: Sequence[Pair]) -> tuple[Judged, Paired]:
+    """The pairs as the rows of one table."""
+    grid = grid_of(run)
+    work = paired_work(grid, rows_of(grid, pairs))
+    kinds = [
+        (a[0], b[0], by_turns, a[1].operation == "keygen", a[1].threads, _timers(run, a, b))
+        for (a, b), by_turns in zip(pairs, work.by_turns.tolist(), strict=True)
+    ]
+    found = log_ratios_of(grid, work)
+    # Imports were not measured alike, as far as we know.
+    shared = found.where(work.has_import(grid), with_shared_variance(found, kinds))
+    return Judged.in_run(run, shared, found), work
 
 
-def judged_columns(found: Estimates, same_within: float) -> dict[str, Any]:
-    low, high = ratio_bounds(found, verdict_confidence(found))
-    single_low, single_high = ratio_bounds(found, CONFIDENCE)
-    verdicts = [verdict(a, b, same_within) for a, b in zip(low, high, strict=True)]
-    return {
-        "ratio": np.exp(found.value),
-        "ratio_low": low,
-        "ratio_high": high,
-        "verdict": np.array(verdicts, dtype=str),
-        "single_low": single_low,
-        "single_high": single_high,
-    }
+def _timers(run: Run, *pair: tuple[str, Any]) -> tuple[str, ...]:
+    return tuple(run.manifest.engine(cell.engine).timer for _, cell in pair)
+
+
+def _judged_table(run: Run, pairs: Sequence[Pair]) -> pd.DataFrame:
+    judged, work = judge_pairs(run, pairs)
+    return series_frame(run, [first for first, _ in pairs]).assign(
+        **judged.columns(),
+        rounds=judged.found.rounds,
+        method=np.where(work.by_turns, "turns", "process"),
+    )
+
+
+def comparisons_table(run: Run) -> pd.DataFrame:
+    """Each target's throughput over the baseline's, in each cell that both measured.
+
+    `ratio_low` and `ratio_high` hold for all rows together with VERDICT_CONFIDENCE, and decide
+    the verdict. `single_low` and `single_high` are the 95% interval of that row taken alone.
+    """
+    grid, pairs = grid_of(run), baseline_pairs(run)
+    table = _judged_table(run, pairs)
+    table.insert(0, "baseline", [second[0] for _, second in pairs])
+    rows = rows_of(grid, pairs)
+    paired = ~(grid.imported[rows[:, 0]] | grid.imported[rows[:, 1]])
+    same_host = paired & (grid.hosts[rows[:, 0]] == grid.hosts[rows[:, 1]])
+    return table.assign(paired=paired, same_host=same_host)
+
+
+def speedups_table(run: Run) -> pd.DataFrame:
+    """Each cell's throughput over that of the baseline's variant and engine, on its own target."""
+    baseline = baseline_of(run)
+    return _judged_table(run, speedup_pairs(run)).assign(
+        baseline_variant=baseline.variant, baseline_engine=baseline.engine
+    )
+
+
+def contrast_table(
+    run: Run, column: str, reference: str | int, corrected: bool = False
+) -> pd.DataFrame:
+    """Each series' throughput over that of the series that differs only in `column`.
+
+    The references themselves have no row. Intervals are 95% each, and carry no verdict, unless
+    `corrected` asks for the columns of `comparisons_table`.
+    """
+    pairs = _contrasted(run, **{column: reference})
+    if corrected:
+        return _judged_table(run, pairs).assign(reference=reference)
+    found = log_ratios(grid_of(run), pairs)
+    low, high = ratio_bounds(found, single_confidence(run))
+    return series_frame(run, [first for first, _ in pairs]).assign(
+        reference=reference,
+        ratio=np.exp(found.value),
+        ratio_low=low,
+        ratio_high=high,
+        rounds=found.rounds,
+    )
+
+
+def paired_ratio(run: Run, pairs: Sequence[Pair], comparisons: int = 1) -> Ratio:
+    """The geometric mean over the pairs of the first's throughput over the second's.
+
+    The interval holds with 95% confidence together with those of `comparisons` such calls. All is
+    NaN if a series has no usable sample.
+    """
+    grid = grid_of(run)
+    if not pairs or any(series not in grid.row_of for pair in pairs for series in pair):
+        return Ratio(math.nan, math.nan, math.nan, 0)
+    return as_ratio(run, mean_log_ratio(grid, paired_work(grid, rows_of(grid, pairs))), comparisons)
+
+
+def as_ratio(run: Run, found: Estimates, comparisons: int) -> Ratio:
+    """Of an estimate with one row."""
+    confidence = each_of(comparisons, CONFIDENCE)
+    level = at_look(confidence, found.rounds) if is_auto(run) else confidence
+    low, high = ratio_bounds(found, level)
+    return Ratio(math.exp(found.value[0]), float(low[0]), float(high[0]), int(found.rounds[0]))

@@ -1,4 +1,4 @@
-"""The one estimator: a trimmed mean over rounds, with its interval, for many rows at once."""
+"""The one estimator: a mean over rounds, trimmed or not, and its interval, for many rows."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +23,9 @@ TRIM = 0.2
 
 # A short series overstates a high autocorrelation easily; this widens an interval threefold.
 MAX_AUTOCORRELATION = 0.8
+# Fewer paired rounds than this tell too little of their autocorrelation, or of outliers, to be
+# worth the width that allowing for either would cost.
+SHORT_SERIES = 10
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class Estimates:
     boot_freedom: Floats
     rounds: Integers
 
-    def margin(self, confidence: float = CONFIDENCE) -> Floats:
+    def margin(self, confidence: Floats | float = CONFIDENCE) -> Floats:
         """Half the interval's width. Boots that agree by luck never narrow it."""
         over_rounds = t_quantile(self.freedom, confidence) * self.error
         over_boots = t_quantile(self.boot_freedom, confidence) * self.boot_error
@@ -47,6 +50,9 @@ class Estimates:
         freedom = np.fmin(self.freedom, self.boot_freedom)
         return np.where(np.isnan(self.error), np.nan, np.fmax(self.error, self.boot_error)), freedom
 
+    def take(self, rows: Integers | list[int]) -> "Estimates":
+        return Estimates(**{name: every[rows] for name, every in vars(self).items()})
+
     def where(self, chosen: Flags, other: "Estimates") -> "Estimates":
         fields: dict[str, Any] = {
             name: np.where(chosen, mine, getattr(other, name)) for name, mine in vars(self).items()
@@ -54,7 +60,7 @@ class Estimates:
         return Estimates(**fields)
 
 
-def t_quantile(freedom: Floats, confidence: float) -> Floats:
+def t_quantile(freedom: Floats, confidence: Floats | float) -> Floats:
     return np.asarray(-stdtrit(freedom, (1 - confidence) / 2))
 
 
@@ -116,6 +122,7 @@ def _persistence(residuals: Floats, rounds: Integers, exposed: Flags | bool) -> 
     lagged = divide(products, (residuals**2).sum(axis=1))
     correlation = lagged + divide(1 + 3 * lagged + exposed * np.sqrt(rounds), rounds)
     correlation = np.clip(np.nan_to_num(correlation), 0, MAX_AUTOCORRELATION)
+    correlation = np.where(exposed | (rounds >= SHORT_SERIES), correlation, 0)
     return np.asarray((1 + correlation) / (1 - correlation))
 
 

@@ -109,9 +109,9 @@ class NoiseChecks:
                 "outliers",
                 self._name,
                 " ".join(findings),
-                "The estimates withstand one such round in five. If the stalls belong to the "
-                "system under test, cite `overall_ops_per_s` from the throughput table too; "
-                "if not, stop other work and measure again.",
+                "A throughput withstands one such round in five, and a ratio between systems "
+                "counts them all. If the stalls are the system's own, cite `overall_ops_per_s` "
+                "too; if not, stop other work and measure again.",
             )
 
     def _steal(self) -> Iterator[RunWarning]:

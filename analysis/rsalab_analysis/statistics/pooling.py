@@ -12,9 +12,11 @@ from rsalab_analysis.machines.likeness import HARDWARE, fingerprint
 from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
 from rsalab_analysis.runs.copies import distinct_runs, sample_digests
 from rsalab_analysis.runs.run import Run
-from rsalab_analysis.statistics.comparisons import baseline_pairs, judged_columns, log_ratios
+from rsalab_analysis.statistics.comparisons import baseline_pairs
 from rsalab_analysis.statistics.estimate import Estimates
+from rsalab_analysis.statistics.ratios import log_ratios
 from rsalab_analysis.statistics.rounds import Series, grid_of
+from rsalab_analysis.statistics.verdicts import Judged
 
 # Ratios that agree this well are one figure, rounded or copied, and say nothing of its error.
 _NO_SPREAD = 1e-9
@@ -65,7 +67,7 @@ def pooled_comparisons(runs: Sequence[Run]) -> pd.DataFrame:
     )
     same_within = min((run.manifest.same_within for run in runs), default=0.0)
     return table.assign(
-        **judged_columns(estimates, same_within),
+        **Judged(estimates, same_within).columns(),
         rounds=rounds,
         runs=[len(found) for found in shared.values()],
         machines=[len({f.machines for f in found}) for found in shared.values()],

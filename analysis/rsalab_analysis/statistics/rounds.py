@@ -1,6 +1,6 @@
 """From raw samples to a grid of work, with a row per series and a column per round."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
+from rsalab_analysis.runs.planned import planned_rounds
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics.estimate import Flags, Floats, Integers, divide
 
@@ -17,13 +18,25 @@ SERIES_COLUMNS = ["target", *CELL_COLUMNS]
 
 
 @dataclass(frozen=True, eq=False)
+class Turns:
+    """Laid out as the grid is. Series with one `group` in a round took turns with each other."""
+
+    seconds: Floats
+    counts: Floats
+    lost_seconds: Floats
+    group: Integers  # -1 where the series took no turns
+
+
+@dataclass(frozen=True, eq=False)
 class Grid:
-    """Series are in the manifest's order, and each has a usable sample."""
+    """Series are in the manifest's order, and each has a usable sample of a whole process."""
 
     series: list[Series]
     boots: Integers  # of each column
     seconds: Floats  # of work; 0 where the round is missing
     counts: Floats
+    turns: Turns
+    targets: Integers  # of each row: equal within a target
     imported: Flags  # of each row: its round numbers pair it with nothing
     keygen: Flags  # of each row
     hosts: Integers  # of each row: equal where the targets shared a physical machine
@@ -73,6 +86,8 @@ def _build_grid(run: Run) -> Grid:
     void = {(e.target, e.cell) for e in run.manifest.exclusions if e.status == "void"}
     is_void = np.array([s in void or (None, s[1]) in void for s in found], dtype=bool)
     finished = (samples["status"].to_numpy() == "ok") & ~is_void[codes]
+    in_turns = finished & (samples["method"].to_numpy() == "turns")
+    finished &= ~in_turns
 
     counts = samples["count"].to_numpy()
     loop = samples["loop_seconds"].to_numpy()
@@ -93,7 +108,10 @@ def _build_grid(run: Run) -> Grid:
     np.add.at(grid_seconds, (rows[used], columns[used]), work[used])
     np.add.at(grid_counts, (rows[used], columns[used]), counts[used])
     boots = np.zeros(shape[1], dtype=np.int64)
-    np.maximum.at(boots, columns, samples["boot"].to_numpy())
+    # A restart that nobody planned is no sample of boots: it gets a warning, not a level.
+    rebooted = any(each.kind == "reboot" for each in run.manifest.disturbances)
+    if run.manifest.config.boots > 1 or not rebooted:
+        np.maximum.at(boots, columns, samples["boot"].to_numpy())
 
     series = [found[code] for code in order]
     imports = {name for name, target in run.manifest.targets.items() if target.kind == "imported"}
@@ -104,6 +122,8 @@ def _build_grid(run: Run) -> Grid:
         boots=boots,
         seconds=grid_seconds,
         counts=grid_counts,
+        turns=_turns(samples, np.where(in_turns, row_of_code[codes], -1), columns, shape),
+        targets=np.unique([target for target, _ in series], return_inverse=True)[1],
         imported=np.array([target in imports for target, _ in series], dtype=bool),
         keygen=np.array([cell.operation == "keygen" for _, cell in series], dtype=bool),
         hosts=hosts,
@@ -113,6 +133,21 @@ def _build_grid(run: Run) -> Grid:
         own_clock=own_clock,
         unusable=finished & ~used,
     )
+
+
+def _turns(
+    samples: pd.DataFrame, rows: Integers, columns: Integers, shape: tuple[int, int]
+) -> Turns:
+    """Turns that `resume` took again, with all their partners, replace the earlier ones."""
+    turns = Turns(np.zeros(shape), np.zeros(shape), np.zeros(shape), np.full(shape, -1))
+    seconds, counts = samples["total_seconds"].to_numpy(), samples["count"].to_numpy()
+    used = np.flatnonzero((rows >= 0) & (seconds > 0) & (counts > 0))
+    used = used[np.argsort(samples["repeat"].to_numpy()[used], kind="stable")]
+    at = rows[used], columns[used]
+    turns.seconds[at], turns.counts[at] = seconds[used], counts[used]
+    turns.lost_seconds[at] = samples["lost_seconds"].to_numpy()[used]
+    turns.group[at] = pd.factorize(samples["group"].to_numpy()[used])[0]
+    return turns
 
 
 def _series_codes(samples: pd.DataFrame) -> tuple[list[Series], Integers]:
@@ -159,13 +194,23 @@ def hole_table(run: Run) -> pd.DataFrame:
     grid, manifest = grid_of(run), run.manifest
     usable = dict(zip(grid.series, (grid.counts > 0).sum(axis=1).tolist(), strict=True))
     excluded = {(exclusion.target, exclusion.cell) for exclusion in manifest.exclusions}
+    # A generator, since only a run with `rounds: auto` needs the work of it.
+    planned = planned_rounds(manifest, _begun(run))
     holes = [
         (name, cell)
         for name, target in manifest.targets.items()
         if target.kind != "imported"  # an import holds what it holds; nothing was planned
         for cell in manifest.cells
-        if usable.get((name, cell), 0) < manifest.rounds
+        if usable.get((name, cell), 0) < len(planned[cell])
         and not excluded & {(None, cell), (name, cell)}
     ]
-    samples = np.array([usable.get(series, 0) for series in holes], dtype=np.int64)
-    return series_frame(run, holes).assign(samples=samples, planned=manifest.rounds)
+    return series_frame(run, holes).assign(
+        samples=np.array([usable.get(series, 0) for series in holes], dtype=np.int64),
+        planned=np.array([len(planned[cell]) for _, cell in holes], dtype=np.int64),
+    )
+
+
+def _begun(run: Run) -> Iterator[tuple[Cell, int]]:
+    begun = run.samples[["round", *CELL_COLUMNS]].drop_duplicates()
+    for number, *cell in begun.itertuples(index=False):
+        yield Cell(*cell), number

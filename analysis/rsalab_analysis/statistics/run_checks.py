@@ -1,5 +1,6 @@
 """Signs that a run should not be trusted, each with what to do about it."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,22 +8,39 @@ import pandas as pd
 
 from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
 from rsalab_analysis.runs.run import Run
-from rsalab_analysis.statistics.combine import log_throughput
+from rsalab_analysis.statistics.comparisons import baseline_pairs, speedup_pairs
+from rsalab_analysis.statistics.estimate import VERDICT_CONFIDENCE, each_of
+from rsalab_analysis.statistics.looks import is_auto
 from rsalab_analysis.statistics.noise_checks import MIN_ROUNDS, noise_warnings
+from rsalab_analysis.statistics.ratios import log_ratios_of, paired_work, rows_of
 from rsalab_analysis.statistics.rounds import grid_of, hole_table
-from rsalab_analysis.statistics.stopping import asked_precision, margins
+from rsalab_analysis.statistics.stopping import margins, rounds_forecast
+from rsalab_analysis.statistics.throughput import consistent_log_throughput
 from rsalab_analysis.statistics.warning import RunWarning, counted, some_cells
 
 # Most differences between operating systems are smaller, so a wider interval settles little.
 WIDE_INTERVAL = 0.10
 WIDE_SHARE = 0.25  # of the throughputs; a few are wide by chance in any large run
 
+# Start-up and caches may part the two ways of timing by a little, and harmlessly.
+METHODS_MAY_DIFFER = 0.03
+
 _ERROR_CHARACTERS = 200
 
 
 def run_warnings(run: Run) -> list[RunWarning]:
     """At most one warning of each kind for each target, and none for a clean run."""
-    checks = (_code_paths, _failures, _holes, _lost_work, _few_rounds, noise_warnings, _imprecise)
+    checks = (
+        _code_paths,
+        _failures,
+        _holes,
+        _disturbances,
+        _lost_work,
+        _few_rounds,
+        noise_warnings,
+        _methods_disagree,
+        _imprecise,
+    )
     return [warning for check in checks for warning in check(run)]
 
 
@@ -80,6 +98,51 @@ def _holes(run: Run) -> Iterator[RunWarning]:
         )
 
 
+def _disturbances(run: Run) -> Iterator[RunWarning]:
+    events = run.manifest.disturbances
+    for name, times in Counter(each.target for each in events if each.kind == "reboot").items():
+        yield RunWarning(
+            "reboot",
+            name,
+            f"It was restarted {counted(times, 'time')} in the course of the run.",
+            "The `boot` of each sample says which boot it is from. Boots can differ in speed by "
+            "more than the intervals allow; set `boots` to measure that.",
+        )
+    if pauses := [each.seconds for each in events if each.kind == "pause"]:
+        yield RunWarning(
+            "pause",
+            None,
+            f"This machine slept or rsalab was frozen {counted(len(pauses), 'time')}, for "
+            f"{sum(pauses):,.0f} s in all.",
+            "A sample that was frozen too was taken again. Keep the machine awake for long runs.",
+        )
+
+
+def _methods_disagree(run: Run) -> Iterator[RunWarning]:
+    """hyperfine's own ratio is the cross-check of the turns."""
+    grid, pairs = grid_of(run), baseline_pairs(run) + speedup_pairs(run)
+    work = paired_work(grid, rows_of(grid, pairs))
+    if not work.by_turns.any():
+        return
+    turns = log_ratios_of(grid, work)
+    whole = log_ratios_of(grid, paired_work(grid, work.rows, allow_turns=False))
+    level = each_of(int(work.by_turns.sum()), VERDICT_CONFIDENCE)
+    allowed = np.maximum(np.hypot(turns.margin(level), whole.margin(level)), METHODS_MAY_DIFFER)
+    gap = np.where(work.by_turns, np.abs(turns.value - whole.value), 0)
+    apart = np.flatnonzero(np.isfinite(allowed) & (gap > allowed))
+    if len(apart):
+        worst = apart[gap[apart].argmax()]
+        yield RunWarning(
+            "methods",
+            None,
+            f"Turns and whole processes disagree in {some_cells([pairs[i][0][1] for i in apart])}: "
+            f"at worst a ratio is {np.exp(turns.value[worst]):.2f} by turns, and "
+            f"{np.exp(whole.value[worst]):.2f} by hyperfine.",
+            "The tables give the turns' ratio. Work that goes on between turns, or that only a "
+            "long run pays for, is missing from it; `seconds_in_turns: 0` gives hyperfine's.",
+        )
+
+
 def _lost_work(run: Run) -> Iterator[RunWarning]:
     grid = grid_of(run)
     marked = run.samples.assign(replaced=grid.own_clock)[grid.own_clock | grid.unusable]
@@ -122,18 +185,23 @@ def _few_rounds(run: Run) -> Iterator[RunWarning]:
 
 
 def _imprecise(run: Run) -> Iterator[RunWarning]:
-    grid, precision = grid_of(run), asked_precision(run)
+    grid, precision = grid_of(run), run.manifest.config.precision_fraction
     advice = "Add rounds: four times as many halve an interval."
     if precision:
         widths, limit, share = margins(run), precision, 0.0
-        advice = "Raise `time_budget`, or ask for less `precision`."
+        needed = rounds_forecast(run, precision)
+        advice = f"It would take about {needed:,} rounds. " if needed else ""
+        advice += "Raise `time_budget`, or ask for less `precision`."
     else:
-        found = log_throughput(grid)
+        found = consistent_log_throughput(run)
         widths = found.margin()[~grid.keygen & (found.rounds >= MIN_ROUNDS)]
         limit, share = WIDE_INTERVAL, WIDE_SHARE
+        if is_auto(run):
+            advice = "The run stopped on its ratios. To cite throughputs, set `precision`."
     if len(np.unique(grid.boots)) > 1:
         advice += " Where boots differ, only more `boots` help."
     wide = int((widths > np.log1p(limit)).sum())
     if wide > share * len(widths):
-        message = f"Wider than ±{100 * limit:g}%: {wide:,} of {counted(len(widths), 'interval')}."
+        what = counted(len(widths), "interval" if precision else "throughput")
+        message = f"Wider than ±{100 * limit:g}%: {wide:,} of {what}."
         yield RunWarning("imprecise", None, message, advice)

@@ -29,7 +29,7 @@ def scaling_table(run: Run) -> pd.DataFrame:
     mean_log_bits = (np.log(bits) * real).sum(axis=1) / sizes
     centred = (np.log(bits) - mean_log_bits[:, None]) * real
     weights = -centred / (centred**2).sum(axis=1, keepdims=True)
-    slope = weighted_sums(grid, rows, weights, same_keys=np.zeros(len(rows), dtype=bool))
+    slope = weighted_sums(grid, rows, weights)
 
     log_time = -log_throughput(grid).value[rows]
     mean_log_time = (log_time * real).sum(axis=1) / sizes

@@ -1,20 +1,33 @@
-"""When a run with `precision` has had enough rounds."""
+"""When a run with `rounds: auto` or `precision` has had enough rounds."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from rsalab_analysis.runs.run import Run
-from rsalab_analysis.statistics.combine import log_throughput
-from rsalab_analysis.statistics.comparisons import baseline_pairs, log_ratios, verdict_confidence
-from rsalab_analysis.statistics.estimate import Floats
-from rsalab_analysis.statistics.rounds import grid_of
+from rsalab_analysis.statistics.comparisons import baseline_pairs, judge_pairs, speedup_pairs
+from rsalab_analysis.statistics.estimate import Estimates, Floats
+from rsalab_analysis.statistics.looks import STOPPED_CONFIDENCE
+from rsalab_analysis.statistics.ratios import Pair
+from rsalab_analysis.statistics.throughput import consistent_log_throughput
+from rsalab_analysis.statistics.verdicts import rounds_for
 
 PILOT_ROUNDS = 10  # the default number of rounds, and the fewest at which coverage is tested
 
-# To stop when an interval is tight favours the moments when it is too tight by luck: a 95%
-# interval then covers as little as 89% on bursty or persistent noise. So we look seldom, and such
-# a run's throughputs get this nominal level, which brings their real one back to about 95%.
-# Comparisons are at a higher level already.
-STOPPED_CONFIDENCE = 0.98
+# A verdict alone does not settle a ratio whose size is still anyone's guess. Its margin must be
+# within this, or within this share of its distance from 1 on a log scale.
+_SETTLED_MARGIN = 0.03
+_SETTLED_SHARE_OF_GAP = 0.25
+
+
+def questions(run: Run) -> Iterator[tuple[Pair, bool]]:
+    """Each row of the comparisons and of the speed-ups, and whether it is settled."""
+    for pairs in (baseline_pairs(run), speedup_pairs(run)):
+        judged, _ = judge_pairs(run, pairs)
+        found = judged.found
+        allowed = np.maximum(np.log1p(_SETTLED_MARGIN), _SETTLED_SHARE_OF_GAP * np.abs(found.value))
+        is_settled = (found.margin(judged.levels) <= allowed) & (judged.verdicts != "inconclusive")
+        yield from zip(pairs, is_settled.tolist(), strict=True)
 
 
 def rounds_needed(run: Run, precision: float) -> int:
@@ -33,17 +46,24 @@ def rounds_needed(run: Run, precision: float) -> int:
     return _next_look(look) if (margins(run) > np.log1p(precision)).any() else done
 
 
-def asked_precision(run: Run) -> float | None:
-    """The run's `precision` as a fraction, or None if its number of rounds was fixed."""
-    return run.manifest.config.precision_fraction
+def _precise(run: Run) -> list[tuple[Estimates, float]]:
+    """What `precision` holds for, each with its level."""
+    ratios, _ = judge_pairs(run, baseline_pairs(run))
+    return [(consistent_log_throughput(run), STOPPED_CONFIDENCE), (ratios.found, ratios.confidence)]
 
 
 def margins(run: Run) -> Floats:
     """Half the width, on a log scale, of each throughput's and each comparison's interval."""
-    grid = grid_of(run)
-    ratios = log_ratios(grid, baseline_pairs(run))
-    speeds = log_throughput(grid).margin(STOPPED_CONFIDENCE)
-    return np.append(speeds, ratios.margin(verdict_confidence(ratios)))
+    return np.concatenate([found.margin(level) for found, level in _precise(run)])
+
+
+def rounds_forecast(run: Run, precision: float) -> int | None:
+    """The rounds in all that would reach the precision, if the noise stays as it is."""
+    margin, needed = np.log1p(precision), []
+    for found, level in _precise(run):
+        wide = found.take(np.flatnonzero(found.margin(level) > margin))
+        needed += rounds_for(wide, np.full(len(wide.value), margin), level).tolist()
+    return int(max(needed)) if needed and np.isfinite(needed).all() else None
 
 
 def _next_look(rounds: int) -> int:

@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 
 from rsalab_analysis.runs.run import Run
-from rsalab_analysis.statistics.combine import log_throughput
-from rsalab_analysis.statistics.estimate import CONFIDENCE, divide, estimate
+from rsalab_analysis.statistics.estimate import divide, estimate
+from rsalab_analysis.statistics.looks import single_confidence
 from rsalab_analysis.statistics.rounds import grid_of, series_frame
-from rsalab_analysis.statistics.stopping import STOPPED_CONFIDENCE, asked_precision
+from rsalab_analysis.statistics.throughput import consistent_log_throughput
 
 
 def throughput_table(run: Run) -> pd.DataFrame:
     """`ops_per_s` with its 95% interval; `overall_ops_per_s` is all operations over all time."""
     grid = grid_of(run)
-    found = log_throughput(grid)
-    margin = found.margin(STOPPED_CONFIDENCE if asked_precision(run) else CONFIDENCE)
+    found = consistent_log_throughput(run)
+    margin = found.margin(single_confidence(run))
     return series_frame(run, grid.series).assign(
         ops_per_s=np.exp(found.value),
         ci_low=np.exp(found.value - margin),

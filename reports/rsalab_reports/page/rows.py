@@ -72,6 +72,7 @@ class RatioRow(SeriesRow):
 @dataclass(frozen=True, slots=True)
 class VerdictRow(RatioRow):
     verdict: str
+    rounds_to_settle: float
 
 
 @dataclass(frozen=True, slots=True)

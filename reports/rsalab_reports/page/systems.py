@@ -32,6 +32,8 @@ from rsalab_reports.page.systems_answer import (
     systems_answer,
 )
 from rsalab_reports.page.throughput import throughput_answer, throughput_blocks
+from rsalab_reports.page.time_spent import time_blocks
+from rsalab_reports.page.verdict_values import ratio_and_verdict
 
 RATIO_AXIS = "throughput ratio; right is faster"
 MOST_FOREST_ROWS = 24
@@ -45,6 +47,7 @@ def systems_section(found: Findings) -> Section:
         return Section("systems", "How fast is it?", blocks, *throughput_answer(found), "Speed")
     blocks = [
         *_ratio_blocks(found),
+        *time_blocks(found),
         Fold("Every comparison", [_comparisons(found)], count(len(found.comparisons), "row"), True),
         *throughput_blocks(found),
         *_startup(found),
@@ -66,7 +69,11 @@ def forests(
     rows: Sequence[VerdictRow], target: str, baseline: str, same_within: float
 ) -> list[Figure]:
     """Rows of a comparison in one plot, or in one for each operation, or none if too many."""
-    rows = [row for row in rows if digits.known(row.ratio)]
+    rows = [
+        row
+        for row in rows
+        if digits.known(row.ratio) and not digits.is_too_wide(row.ratio_low, row.ratio_high)
+    ]
     by_operation = grouped(rows, lambda row: row.operation)
     if not rows or max(map(len, by_operation.values())) > MOST_FOREST_ROWS:
         return []
@@ -166,8 +173,7 @@ def _comparisons(found: Findings) -> Table:
         [
             found.label(target),
             *cell_values(cell),
-            estimate(row.ratio, row.ratio_low, row.ratio_high, "×"),
-            badge(row.verdict),
+            *ratio_and_verdict(row),
             str(row.rounds),
         ]
         for (target, cell), row in series

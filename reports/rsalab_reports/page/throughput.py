@@ -18,7 +18,6 @@ from rsalab_reports.page.blocks import (
     Table,
     Text,
     Value,
-    badge,
     estimate,
     number,
 )
@@ -40,6 +39,7 @@ from rsalab_reports.page.phrases import (
     rate_unit,
     shorten,
 )
+from rsalab_reports.page.verdict_values import ratio_and_verdict
 
 _MOST_BARS = 24
 _MOST_TARGETS_SIDE_BY_SIDE = 4
@@ -201,7 +201,7 @@ def _table(
             for target in targets
         ]
         if compared and (it := found.comparisons.get((compared, cell))):
-            row += [estimate(it.ratio, it.ratio_low, it.ratio_high, "×"), badge(it.verdict)]
+            row += ratio_and_verdict(it)
         elif compared:
             row += ["", ""]
         rows.append(row + (paper.values(cell.bits) if paper else []))

@@ -17,6 +17,7 @@ _WARNING_NAMES = {
     "holes": "missing samples",
     "imprecise": "wide intervals",
     "no_work": "samples that were too short",
+    "methods": "two timings that disagree",
     "steal": "stolen CPU time",
 }
 

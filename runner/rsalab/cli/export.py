@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-TABLES = ("throughput", "comparisons", "cells", "samples", "claims")
+TABLES = ("throughput", "comparisons", "speedups", "cells", "samples", "turns", "claims")
 FORMAT_OF_SUFFIX = {".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
 
 

@@ -1,47 +1,68 @@
 """The short table of results at the end of a run."""
 
+import itertools
 from collections import defaultdict
 
 from rich.table import Table
 
 from rsalab.console import text_table
-from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
+from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.run import Run
-from rsalab_analysis.statistics import comparisons_table, throughput_table
+from rsalab_analysis.statistics import Series, speedups_table
+from rsalab_analysis.statistics.comparisons import baseline_of
 from rsalab_reports import digits
+from rsalab_reports.page.findings import Findings
+from rsalab_reports.page.rows import VerdictRow, by_series
+from rsalab_reports.page.systems_answer import systems_answer
+from rsalab_reports.page.time_spent import accounts
 
 MOST_ROWS = 32
+_MOST_ACCOUNTS = 2
 
 
-def results_table(run: Run) -> Table | None:
-    throughput = throughput_table(run).to_dict("records")
-    if not throughput:
+def _verdict_text(row: VerdictRow | None) -> str:
+    if row is None:
+        return ""
+    ratio = digits.with_interval(row.ratio, row.ratio_low, row.ratio_high)
+    is_too_wide = digits.is_too_wide(row.ratio_low, row.ratio_high)
+    said = "too noisy to tell" if is_too_wide else f"{ratio} {row.verdict}"
+    return "; ".join(filter(None, [said, digits.settling(row.rounds_to_settle)]))
+
+
+def results_table(found: Findings) -> Table | None:
+    if not found.throughput:
         return None
-    compared = {
-        (row["target"], Cell._make(row[name] for name in CELL_COLUMNS)): (
-            f"{digits.figure(row['ratio'], row['ratio_low'], row['ratio_high'])} {row['verdict']}"
-        )
-        for row in comparisons_table(run).to_dict("records")
+    baseline = baseline_of(found.run)
+    ratios: dict[str, dict[Series, VerdictRow]] = {
+        f"Ratio to {found.label(found.baseline)}": found.comparisons,
+        f"Speed-up over {baseline.variant} ({baseline.engine})": by_series(
+            speedups_table(found.run), VerdictRow
+        ),
     }
+    ratios = {heading: rows for heading, rows in ratios.items() if rows}
     rows: dict[Cell, list[list[str]]] = defaultdict(list)
-    for row in throughput:
-        target, cell = row["target"], Cell._make(row[name] for name in CELL_COLUMNS)
+    for (target, cell), speed in found.throughput.items():
         rows[cell].append(
             [
                 "" if rows[cell] else str(cell),
-                run.manifest.targets[target].label(target),
-                digits.with_interval(row["ops_per_s"], row["ci_low"], row["ci_high"]),
-                *([compared.get((target, cell), "")] if compared else []),
+                found.label(target),
+                digits.with_interval(speed.ops_per_s, speed.ci_low, speed.ci_high),
+                *(_verdict_text(column.get((target, cell))) for column in ratios.values()),
             ]
         )
-    headings = ["Cell", "Target", "Operations/s (95% interval)"]
-    name, baseline = next(iter(run.manifest.targets.items()))
-    headings += [f"Ratio to {baseline.label(name)}"] if compared else []
-    ordered = [row for cell in run.manifest.cells for row in rows.get(cell, [])]
+    ordered = [row for cell in found.manifest.cells for row in rows.get(cell, [])]
+    headings = ["Cell", "Target", "Operations/s (95% interval)", *ratios]
     table = text_table(headings, ordered[:MOST_ROWS])
     if len(ordered) > MOST_ROWS:
         table.caption = f"{len(ordered) - MOST_ROWS} more rows are in the report."
     return table
+
+
+def answer_lines(found: Findings) -> list[str]:
+    """Which system is faster, and why. Empty where none were compared."""
+    sentence, details = systems_answer(found)
+    told = [" ".join([sentence, *details]), *itertools.islice(accounts(found), _MOST_ACCOUNTS)]
+    return told if sentence else []
 
 
 def shortfalls(run: Run) -> list[str]:

@@ -41,6 +41,8 @@ def check_config(data: Any, origin: Origin, folder: Path | None = None) -> Confi
         config = Config.model_validate(data, context={"folder": folder or Path.cwd()})
     except ValidationError as error:
         raise InputError(explain(error, origin)) from error
+    if config.rounds == "auto" and config.boots > 1:  # boots share out a known number of rounds
+        config = config.model_copy(update={"rounds": config.fixed_rounds})
     config._origin = origin
     return config
 

@@ -19,6 +19,13 @@ _Item = TypeVar("_Item")
 OneOrMore = Annotated[list[_Item], Field(min_length=1), BeforeValidator(as_list)]
 
 
+class Baseline(Section):
+    """What speed-ups are measured against."""
+
+    variant: VariantName | None = Field(None, description="By default crt, or else the first.")
+    engine: Annotated[Engine | None, AnyCase] = Field(None, description="By default the first.")
+
+
 class Matrix(Section):
     """Every combination of these values is one cell."""
 

@@ -1,14 +1,22 @@
 """The whole config."""
 
-from typing import Annotated, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import (
+    Field,
+    PlainSerializer,
+    PrivateAttr,
+    ValidatorFunctionWrapHandler,
+    WithJsonSchema,
+    WrapValidator,
+    model_validator,
+)
 
 from rsalab.config.document import KeyPath, Origin
-from rsalab.config.matrix import Matrix, OneOrMore
+from rsalab.config.matrix import Baseline, Matrix, OneOrMore
 from rsalab.config.section import AnyCase, ConfigPath, Section, mistake
 from rsalab.config.target_specs import Name, TargetSpecs
-from rsalab.config.values import Percentage, Seconds
+from rsalab.config.values import Percentage, Seconds, SecondsOrZero
 
 DEFAULT_ROUNDS = 10
 MAX_ROUNDS = 10_000
@@ -19,6 +27,24 @@ PlatformName = Annotated[
     Literal["linux", "windows", "macos", "linux-aarch64", "windows-aarch64", "macos-aarch64"],
     AnyCase,
 ]
+
+
+def _number_or_auto(value: Any, as_number: ValidatorFunctionWrapHandler) -> Any:
+    return "auto" if str(value).strip().lower() == "auto" else as_number(value)
+
+
+if TYPE_CHECKING:
+    Rounds = int | Literal["auto"]
+else:  # not a union, so that a mistake gets one message
+    Rounds = Annotated[
+        int,
+        Field(ge=1, le=MAX_ROUNDS),
+        WrapValidator(_number_or_auto),
+        PlainSerializer(lambda rounds: rounds),
+        WithJsonSchema(
+            {"anyOf": [{"type": "integer", "minimum": 1, "maximum": MAX_ROUNDS}, {"const": "auto"}]}
+        ),
+    ]
 
 
 class Tools(Section):
@@ -44,15 +70,24 @@ class Config(Section):
         None, description="Targets for `run --fallback`, where a tool or hypervisor is missing."
     )
     matrix: OneOrMore[Matrix]
-    rounds: int | None = Field(
-        None, ge=1, le=MAX_ROUNDS, description=f"Samples of each cell; {DEFAULT_ROUNDS} if unset."
+    baseline: Baseline = Baseline()
+    rounds: Rounds | None = Field(
+        None,
+        description=f"Samples of each cell; {DEFAULT_ROUNDS} if unset. With `auto`, until its "
+        "comparisons are settled.",
     )
     precision: Percentage | None = Field(
         None, description="In place of `rounds`: go on until the intervals are this tight."
     )
-    time_budget: Seconds = Field(3600.0, description="With `precision`: when to stop anyway.")
+    time_budget: Seconds = Field(
+        3600.0, description="With `rounds: auto` or `precision`: when to stop anyway."
+    )
     boots: int = Field(1, ge=1, le=100, description="Spread the rounds over this many VM boots.")
     seconds_per_sample: Annotated[Seconds, Field(ge=0.001, le=3600)] = 0.2
+    seconds_in_turns: Annotated[SecondsOrZero, Field(le=3600)] | None = Field(
+        None,
+        description="How long each side takes turns in a round; by default as long as a sample.",
+    )
     timeout: Seconds = Field(600.0, description="The longest that one command may take.")
     same_within: Percentage = Field(
         "2%", validate_default=True, description="A ratio this close to 1 counts as `same`."
@@ -65,7 +100,11 @@ class Config(Section):
 
     @property
     def fixed_rounds(self) -> int:
-        return self.rounds or DEFAULT_ROUNDS
+        return self.rounds if isinstance(self.rounds, int) else DEFAULT_ROUNDS
+
+    @property
+    def turn_seconds(self) -> float:
+        return self.seconds_per_sample if self.seconds_in_turns is None else self.seconds_in_turns
 
     def place_of(self, *path: str | int) -> str:
         """The file, line and key of a value, for a mistake that is found after loading."""

@@ -35,6 +35,7 @@ def _as_seconds(value: Any) -> float:
     return float(match[1]) * _UNIT_SECONDS[match[2]]
 
 
+_SECONDS_SCHEMA = WithJsonSchema({"type": ["number", "string"], "pattern": "^[0-9.]+ *[A-Za-z]*$"})
 Percentage = Annotated[
     float,
     BeforeValidator(_as_fraction),
@@ -45,5 +46,6 @@ Seconds = Annotated[
     float,
     Field(gt=0, le=30 * 24 * 3600),
     BeforeValidator(_as_seconds),
-    WithJsonSchema({"type": ["number", "string"], "pattern": "^[0-9.]+ *[A-Za-z]*$"}),
+    _SECONDS_SCHEMA,
 ]
+SecondsOrZero = Annotated[float, BeforeValidator(_as_seconds), _SECONDS_SCHEMA]

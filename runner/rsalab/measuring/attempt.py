@@ -14,11 +14,12 @@ from rsalab.errors import RsalabError
 from rsalab.locations import cache_dir
 from rsalab.measuring.calibration import Calibrator
 from rsalab.measuring.fleet import Fleet
+from rsalab.measuring.machine_lock import sole_use_of_this_machine
 from rsalab.measuring.record import RunRecord, log, tell
 from rsalab.measuring.rounds import Rounds
 from rsalab.planning.cells import Plan
 from rsalab.programs.keys import provide_keys
-from rsalab.targets.base import Target
+from rsalab.targets.base import CONTROLLER, Target
 from rsalab.tools.cache import digest
 from rsalab.tools.stage import Stages
 from rsalab_analysis.runs.cell import Cell
@@ -81,6 +82,8 @@ def _measure(
         target.log_dir = (folder / LOGS).absolute()
     fleet = Fleet(targets, record, programs, stages)
     with ExitStack() as ending:
+        if any(target.host == CONTROLLER for target in targets):
+            ending.enter_context(sole_use_of_this_machine(record))
         ending.callback(stages.remove)
         ending.callback(fleet.release)
         fleet.on_each_target(fleet.start)

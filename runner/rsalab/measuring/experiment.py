@@ -12,6 +12,7 @@ from rsalab.config.document import Origin
 from rsalab.config.load import check_config
 from rsalab.errors import InputError
 from rsalab.locations import shipped
+from rsalab.measuring.agenda import first_rounds
 from rsalab.measuring.attempt import attempt
 from rsalab.planning.cells import make_plan
 from rsalab.planning.selection import Selection, select_targets
@@ -31,7 +32,6 @@ from rsalab_analysis.runs.folder import (
 from rsalab_analysis.runs.manifest import Manifest, TargetRecord
 from rsalab_analysis.runs.sample_log import missing_count
 from rsalab_analysis.runs.stored_config import StoredConfig
-from rsalab_analysis.statistics import PILOT_ROUNDS
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def start_run(selection: Selection, out: Path | None, precedent: Precedent | Non
         commit=_commit(),
         source_sha256=source_sha256(),
         config=StoredConfig.model_validate(config.model_dump(mode="json")),
-        rounds=PILOT_ROUNDS if config.precision else config.fixed_rounds,
+        rounds=first_rounds(config),
         same_within=config.same_within,
         notices=selection.notices,
         targets={
@@ -75,6 +75,7 @@ def start_run(selection: Selection, out: Path | None, precedent: Precedent | Non
             for target in selection.targets
         },
         cells=plan.cells,
+        baseline=plan.baseline,
         engines=plan.engines,
         variants=plan.variants,
         exclusions=plan.exclusions,

@@ -1,18 +1,20 @@
 """The targets of a run: hosts side by side, retries, and setting the dead aside."""
 
 import threading
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
 from rsalab.errors import InputError, RsalabError, TargetError
 from rsalab.measuring.record import RunRecord, tell
-from rsalab.measuring.survey import changes, survey
+from rsalab.measuring.survey import changes, salted, survey
 from rsalab.platforms import Platform
 from rsalab.programs.base import Program
 from rsalab.targets.base import CONTROLLER, Job, JobResult, Target
 from rsalab.tools.stage import Stages
+from rsalab_analysis.runs.manifest import Disturbance
 
 HOSTS_AT_ONCE = 16
 # Seconds before each new attempt. The last is long enough for a host to reboot.
@@ -49,23 +51,32 @@ class Fleet:
         described = self._record.manifest.targets[target.name]
         return Platform(described.os, described.arch)
 
-    def on_each_host(self, task: Callable[[list[Target]], None]) -> None:
-        """Other hosts work side by side. This one waits, since driving them keeps it busy."""
+    @property
+    def hosts(self) -> dict[str, list[Target]]:
+        """The living targets, by the physical machine that they share."""
         hosts: dict[str, list[Target]] = defaultdict(list)
         for target in self.alive:
             hosts[target.host].append(target)
-        here = hosts.pop(CONTROLLER, None)
-        for future in [self._pool.submit(task, targets) for targets in hosts.values()]:
-            future.result()
-        if here:
-            task(here)
+        return dict(hosts)
+
+    def is_alive(self, name: str) -> bool:
+        return name not in self._set_aside
+
+    def in_background(self, task: Callable[[], None]) -> Future[None]:
+        return self._pool.submit(task)
 
     def on_each_target(self, task: Callable[[Target], None]) -> None:
+        """Other hosts work side by side. This one waits, since driving them keeps it busy."""
+
         def in_turn(targets: list[Target]) -> None:
             for target in targets:
                 task(target)
 
-        self.on_each_host(in_turn)
+        hosts = self.hosts
+        here = hosts.pop(CONTROLLER, [])
+        for future in [self._pool.submit(in_turn, targets) for targets in hosts.values()]:
+            future.result()
+        in_turn(here)
 
     def start(self, target: Target) -> None:
         """Raises ChangedTargetError, so that a resumed run stops before it measures anything."""
@@ -80,6 +91,8 @@ class Fleet:
     def reboot(self, target: Target) -> None:
         try:
             target.reboot()
+            manifest = self._record.manifest
+            manifest.targets[target.name].boot = salted(manifest.run_id, target.describe().boot)
         except RsalabError as error:
             self._recover(target, error)
 
@@ -121,7 +134,11 @@ class Fleet:
                 f"{target.name} has changed since this run began: {'; '.join(changed)}. "
                 "New samples would not be comparable. Put that back, or start a new run."
             )
-        before.error = None
+        elif before.boot != now.boot and self._record.has_samples(target.name):
+            tell(f"{target.name} has been restarted.")
+            before.boot = now.boot
+            self._record.disturbed(Disturbance(kind="reboot", time=time.time(), target=target.name))
+        before.boot, before.error = now.boot, None
 
     def _recover(self, target: Target, error: RsalabError) -> None:
         for pause in RETRY_PAUSES:

@@ -28,6 +28,7 @@ class RoundProgress:
         self._lock = threading.Lock()
         self._began = time.monotonic()
         self._done = self._total = 0.0
+        self._bound = "about"
 
     def __enter__(self) -> Self:
         self._bar.start()
@@ -44,16 +45,29 @@ class RoundProgress:
 
     def begin_round(self, number: int, rounds: int, seconds_to_go: float) -> None:
         self._total = self._done + seconds_to_go
-        title = f"Round {number + 1} of {rounds}"
-        self._bar.update(self._task, description=title, total=self._total, refresh=True)
-        if self._bar.disable:
-            note(f"{title}, {self._time_left()}." if self._done else f"{title}.")
+        self._begin(f"Round {number + 1} of {rounds}", bool(self._done))
+
+    def begin_open_round(
+        self, number: int, cells: int, all_cells: int, seconds: float, time_left: float
+    ) -> None:
+        """Of a run that ends when its cells are settled, or in `time_left` real seconds."""
+        self._bound = "at most" if time_left > 0 else "about"
+        self._total = self._done + max(seconds, time_left / self._pace())
+        self._begin(f"Round {number + 1}, {cells} of {all_cells} cells", time_left > 0)
 
     def advance(self, seconds: float) -> None:
         with self._lock:
             self._done += seconds
             self._bar.update(self._task, completed=self._done, left=self._time_left(), refresh=True)
 
+    def _begin(self, title: str, knows_time: bool) -> None:
+        self._bar.update(self._task, description=title, total=self._total, refresh=True)
+        if self._bar.disable:
+            note(f"{title}, {self._time_left()}." if knows_time else f"{title}.")
+
+    def _pace(self) -> float:
+        return (time.monotonic() - self._began) / self._done if self._done else 1.0
+
     def _time_left(self) -> str:
-        pace = (time.monotonic() - self._began) / self._done
-        return f"about {duration_text(max(0.0, self._total - self._done) * pace)} left"
+        left = max(0.0, self._total - self._done) * self._pace()
+        return f"{self._bound} {duration_text(left)} left"

@@ -3,18 +3,20 @@
 import logging
 import threading
 from collections import Counter
+from collections.abc import Collection, Hashable
 from pathlib import Path
 
 from rsalab.console import note
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.folder import SAMPLES, read_samples, write_manifest
-from rsalab_analysis.runs.manifest import Calibration, Exclusion, Manifest
+from rsalab_analysis.runs.manifest import Calibration, Disturbance, Exclusion, Manifest
+from rsalab_analysis.runs.planned import planned_rounds
 from rsalab_analysis.runs.run import Run, Sample, samples_frame
 from rsalab_analysis.runs.sample_log import SampleLog, Slot, missing_count, slot_of
 
 # A cell that fails this often in a row on one target is left for `resume`, or a hang would
 # cost a timeout in every round of the night.
-_FAILURES_IN_A_ROW = 3
+FAILURES_IN_A_ROW = 3
 
 log = logging.getLogger("rsalab.run")
 
@@ -33,7 +35,8 @@ class RunRecord:
         self._lock = threading.RLock()
         self._log = SampleLog(folder / SAMPLES)
         self._samples, _ = read_samples(folder, manifest)
-        self._finished = {slot_of(s) for s in self._samples if s.status == "ok"}
+        self._finished: set[Slot] = set()
+        self._turns: dict[tuple[str, Cell, int], Sample] = {}
         self._failures: Counter[tuple[str, Cell]] = Counter()
         self._excluded = {(each.target, each.cell) for each in manifest.exclusions}
         self.calibrations = {(each.target, each.cell): each for each in manifest.calibrations}
@@ -41,31 +44,70 @@ class RunRecord:
         for each in manifest.calibrations:
             self.compare_checksum(each.target, each.cell, each.check_count, None, each.checksum)
         for sample in self._samples:
-            self._compare_sample(sample)
+            if sample.status == "ok":
+                self._take_in(sample)
 
     def is_possible(self, target: str, cell: Cell) -> bool:
         return (None, cell) not in self._excluded and (target, cell) not in self._excluded
 
+    def can_measure(self, target: str, cell: Cell) -> bool:
+        pair = target, cell
+        is_ready = pair in self.calibrations and self._failures[pair] < FAILURES_IN_A_ROW
+        return is_ready and self.is_possible(*pair)
+
     def is_worth_trying(self, slot: Slot) -> bool:
-        pair = slot[0], slot[1]
-        is_ready = pair in self.calibrations and self._failures[pair] < _FAILURES_IN_A_ROW
-        return is_ready and slot not in self._finished and self.is_possible(*pair)
+        return self.can_measure(slot.target, slot.cell) and slot not in self._finished
+
+    def turns_taken(self, target: str, cell: Cell, number: int) -> Sample | None:
+        """The series' latest turns in that round."""
+        return self._turns.get((target, cell, number))
+
+    def planned_rounds(self) -> dict[Cell, Collection[int]]:
+        with self._lock:
+            return planned_rounds(self.manifest, ((s.cell, s.round) for s in self._samples))
 
     def is_complete(self) -> bool:
         return not missing_count(self.manifest, self._samples)
 
-    def add(self, sample: Sample) -> None:
+    def has_samples(self, target: str) -> bool:
         with self._lock:
-            sample.run_id = self.manifest.run_id
-            self._log.append(sample)
-            self._samples.append(sample)
-            if sample.status == "ok":
-                self._finished.add(slot_of(sample))
-                self._failures.pop((sample.target, sample.cell), None)
-                self._compare_sample(sample)
-            else:
-                self._failures[sample.target, sample.cell] += 1
-                tell(f"{sample.target}: {sample.cell}: {sample.error}")
+            return any(sample.target == target for sample in self._samples)
+
+    def add(self, *samples: Sample) -> None:
+        """In one write, so that a kill leaves all of them or none."""
+        with self._lock:
+            for sample in samples:
+                sample.run_id = self.manifest.run_id
+            self._log.append(*samples)
+            self._samples += samples
+            for sample in samples:
+                if sample.status != "ok":
+                    self._failures[sample.target, sample.cell] += 1
+                    tell(f"{sample.target}: {sample.cell}: {sample.error}")
+                    continue
+                self._take_in(sample)
+                if sample.method == "process":
+                    self._failures.pop((sample.target, sample.cell), None)
+
+    def _take_in(self, sample: Sample) -> None:
+        self._finished.add(slot_of(sample))
+        if sample.method == "turns":
+            self._turns[sample.target, sample.cell, sample.round] = sample
+        if sample.checksum:
+            keys_of = sample.round if sample.operation == "keygen" else None
+            self.compare_checksum(
+                sample.target, sample.cell, sample.count, keys_of, sample.checksum
+            )
+
+    def disturbed(self, disturbance: Disturbance) -> None:
+        with self._lock:
+            self.manifest.disturbances.append(disturbance)
+            self.save()
+
+    def restarts(self, target: str) -> int:
+        """How often the target booted again when nobody had planned it."""
+        events = self.manifest.disturbances
+        return sum((each.kind, each.target) == ("reboot", target) for each in events)
 
     def calibrate(self, calibration: Calibration) -> None:
         with self._lock:
@@ -84,20 +126,16 @@ class RunRecord:
                 self.manifest.notices.append(text)
                 tell(text)
 
-    def _compare_sample(self, sample: Sample) -> None:
-        if sample.checksum:
-            keys_of = sample.round if sample.operation == "keygen" else None
-            self.compare_checksum(
-                sample.target, sample.cell, sample.count, keys_of, sample.checksum
-            )
-
     def compare_checksum(
-        self, target: str, cell: Cell, count: int, keys_of_round: int | None, checksum: str
+        self, target: str, cell: Cell, count: int, occasion: Hashable, checksum: str
     ) -> None:
-        """The same work gives one checksum on every target, engine and round, or is void."""
+        """The same work gives one checksum on every target, engine and round, or is void.
+
+        `occasion` is whatever else the results depend on, such as the round that picks the keys.
+        """
         if not checksum:
             return
-        work = cell.variant, cell.bits, cell.operation, count, keys_of_round
+        work = cell.variant, cell.bits, cell.operation, count, occasion
         with self._lock:
             first, first_target, first_cell = self._checksums.setdefault(
                 work, (checksum, target, cell)
@@ -117,6 +155,9 @@ class RunRecord:
     def as_run(self) -> Run:
         with self._lock:
             return Run(self.manifest, samples_frame(self._samples))
+
+    def sync(self) -> None:
+        self._log.sync()
 
     def save(self) -> None:
         with self._lock:

@@ -41,14 +41,14 @@ def round_order(cells: Sequence[Cell], seed: int, round_number: int) -> list[Cel
 
 
 def blocks(
-    order: Sequence[Cell], seconds_of: Callable[[Cell], float], limit: float
-) -> Iterator[list[Cell]]:
-    """Stretches of the order that each target of a host measures in turn."""
-    block: list[Cell] = []
+    order: Sequence[_Item], seconds_of: Callable[[_Item], float], limit: float
+) -> Iterator[list[_Item]]:
+    """Stretches of the order that each target of a host measures in one call."""
+    block: list[_Item] = []
     seconds = 0.0
-    for cell in order:
-        block.append(cell)
-        seconds += seconds_of(cell)
+    for item in order:
+        block.append(item)
+        seconds += seconds_of(item)
         if seconds >= limit:
             yield block
             block, seconds = [], 0.0

@@ -46,10 +46,14 @@ def _ask_programs(target: Target, platform: Platform, programs: Sequence[Program
     return found
 
 
+def salted(run_id: str, name: str | None) -> str | None:
+    """Tells names apart within one run, and gives none of them away."""
+    return hashlib.sha256(f"{run_id}{name}".encode()).hexdigest()[:16] if name else None
+
+
 def survey(target: Target, programs: Sequence[Program], stage: Stage, run_id: str) -> TargetRecord:
     description = target.describe()
     found = _ask_programs(target, description.platform, programs)
-    machine = description.machine and hashlib.sha256(f"{run_id}{description.machine}".encode())
     return TargetRecord(
         kind=target.kind,
         os=description.platform.os,
@@ -61,7 +65,8 @@ def survey(target: Target, programs: Sequence[Program], stage: Stage, run_id: st
         facts=found.facts | description.facts,
         tools=found.tools | description.tools,
         hashes=stage.hashes,
-        machine=machine.hexdigest()[:16] if machine else None,
+        machine=salted(run_id, description.machine),
+        boot=salted(run_id, description.boot),
     )
 
 

@@ -1,13 +1,16 @@
 """From the config's matrix to the cells that can exist. Measures nothing."""
 
+import contextlib
 from dataclasses import dataclass, field
 
 from rsalab.config.model import Config
 from rsalab.errors import InputError
 from rsalab.programs.base import Support
 from rsalab.programs.registry import Programs
+from rsalab_analysis.errors import suggestion
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.manifest import EngineRecord, Exclusion, VariantRecord
+from rsalab_analysis.runs.stored_config import Subject
 
 
 @dataclass
@@ -16,6 +19,7 @@ class Plan:
     cells: list[Cell] = field(default_factory=list)  # the unsupported ones too
     supported: dict[Cell, Support] = field(default_factory=dict)
     exclusions: list[Exclusion] = field(default_factory=list)
+    baseline: Subject = field(default_factory=Subject)
 
     @property
     def keys(self) -> list[tuple[str, int]]:
@@ -52,7 +56,26 @@ def make_plan(config: Config) -> Plan:
             f"{config.place_of('matrix')}: none of its cells can exist. "
             f"{first.cell}: {first.reason}"
         )
+    plan.baseline = _baseline(config, plan)
     return plan
+
+
+def _baseline(config: Config, plan: Plan) -> Subject:
+    variant, engine = config.baseline.variant, config.baseline.engine
+    with contextlib.suppress(InputError):  # an unknown name is not in the matrix either
+        variant = variant and plan.programs.rsabench.shape(variant, plan.cells[0].bits).variant
+    for key, name in (("variant", variant), ("engine", engine)):
+        measured = dict.fromkeys(getattr(cell, key) for cell in plan.supported)
+        if name and name not in measured:
+            raise InputError(
+                f"{config.place_of('baseline', key)}: the matrix measures no `{name}`. "
+                f"{suggestion(name, measured)}"
+            )
+    if variant and engine and not any(cell[:2] == (variant, engine) for cell in plan.supported):
+        raise InputError(
+            f"{config.place_of('baseline')}: the matrix has no `{variant}` on `{engine}`. Add it."
+        )
+    return Subject(variant=variant, engine=engine)
 
 
 def _refuse_unknown_variants(config: Config, programs: Programs) -> None:

@@ -28,6 +28,7 @@ class Support:
     step: int = 1  # a count is a multiple of this, so that no batch or lane is timed half empty
     check_count: int = 0  # of the short run that proves equal results; 0 if it has none
     needs_key: bool = False
+    takes_turns: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,6 +100,10 @@ class Program(ABC):
         raise NotImplementedError
 
     def read_trial(self, result: JobResult) -> Trial:
+        raise NotImplementedError
+
+    def serving_command(self, platform: Platform, work: Work) -> list[str]:
+        """Only for a cell that `takes_turns`: a program that speaks as `rsabench serve` does."""
         raise NotImplementedError
 
     @abstractmethod

@@ -107,7 +107,7 @@ class Rsabench(Program):
 
     def support(self, cell: Cell) -> Support | str:
         if cell.operation == "keygen":
-            return Support(check_count=1)
+            return Support(check_count=1, takes_turns=True)
         shape = self.shape(cell.variant, cell.bits)
         if cell.engine not in self._engines_here:  # a target may still have it
             step = shape.most_group
@@ -116,7 +116,7 @@ class Rsabench(Program):
         else:
             described = self._describe(cell.variant, cell.bits, "--engine", cell.engine)
             step = Shape.model_validate_json(described).group
-        return Support(step, shape.check_count, needs_key=True)
+        return Support(step, shape.check_count, needs_key=True, takes_turns=True)
 
     def why_not_on(self, target: TargetRecord, cell: Cell) -> str | None:
         has_engine = f"path_{cell.engine}" in target.facts
@@ -147,6 +147,9 @@ class Rsabench(Program):
     def read_trial(self, result: JobResult) -> Trial:
         loop = _Loop.model_validate_json(result.stdout)
         return Trial(loop.seconds, loop.checksum or "", loop.pinned)
+
+    def serving_command(self, platform: Platform, work: Work) -> list[str]:
+        return [staged_rsabench(platform), "serve", *work_options(work, self._config.pin)]
 
     def sample_job(self, platform: Platform, work: Work, timeout: float) -> Job:
         return rsabench_timing_job(platform, work, self._config.pin, timeout)

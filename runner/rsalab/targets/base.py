@@ -59,6 +59,14 @@ class Overhead:
     boot: float = 0.0
 
 
+@dataclass(frozen=True)
+class Command:
+    """A program and the folder to start it in."""
+
+    folder: str
+    words: tuple[str, ...]
+
+
 class Target(ABC):
     """Methods raise TargetError when the machine is lost; the runner then prepares it again."""
 
@@ -71,6 +79,8 @@ class Target(ABC):
     runs_packaged_tools: bool = True  # if not, hyperfine is built from its source
     is_optional: bool = False  # whether a run goes on without it, where it lacks a tool
     overhead: Overhead = Overhead()
+    runs_here: bool = False  # whether its programs are processes of this machine's own kernel
+    is_native: bool = False  # and need nothing else to start, so that they can start such others
 
     @property
     def kind_label(self) -> str:
@@ -96,6 +106,10 @@ class Target(ABC):
     @abstractmethod
     def release(self) -> None:
         """End all that this target started. Safe at any time, from any thread, and twice."""
+
+    def command_here(self, argv: Sequence[str]) -> Command:
+        """With `runs_here`, after `prepare`: how a native process starts a job's program."""
+        raise NotImplementedError
 
     def host_load(self) -> float | None:
         """For a guest of this machine: this machine's load per core."""

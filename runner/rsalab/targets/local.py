@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rsalab.platforms import this_platform
-from rsalab.targets.base import Description, Job, JobResult, StageMaker, Target
+from rsalab.targets.base import Command, Description, Job, JobResult, StageMaker, Target
 from rsalab.targets.process import JobRunner
 
 
 class LocalTarget(Target):
     kind = "local"
+    runs_here = is_native = True
     _folder: Path
 
     def __init__(self, name: str) -> None:
@@ -29,6 +30,9 @@ class LocalTarget(Target):
     def measure(self, jobs: Sequence[Job]) -> Iterator[JobResult]:
         for job in jobs:
             yield self._runner.run(job, self._folder)
+
+    def command_here(self, argv: Sequence[str]) -> Command:
+        return Command(str(self._folder), (str(self._folder / argv[0]), *argv[1:]))
 
     def release(self) -> None:
         self._runner.cancel()

@@ -1,8 +1,7 @@
 """Running jobs as processes of this machine."""
 
 import contextlib
-import os
-import signal
+import math
 import subprocess
 import sys
 import threading
@@ -12,10 +11,12 @@ from typing import IO
 
 import psutil
 
+from rsalab.targets import guard
 from rsalab.targets.base import Job, JobResult
 
 _CANNOT_START = 127  # as a shell reports it
 _DRAIN_SECONDS = 5
+_TIMEOUT_STEP_SECONDS = 1.0
 
 
 def _end_tree(process: subprocess.Popen[bytes]) -> None:
@@ -27,8 +28,7 @@ def _end_tree(process: subprocess.Popen[bytes]) -> None:
                 child.kill()
         process.kill()
     else:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
+        guard.end_tree(process.pid)
 
 
 class _Reader(threading.Thread):
@@ -52,10 +52,11 @@ class _Reader(threading.Thread):
 
 
 class JobRunner:
-    """Runs one job at a time. Every wait blocks, so nothing polls while a job is timed."""
+    """Runs one job at a time. While one is timed, this process wakes once a second."""
 
     def __init__(self) -> None:
         self._running: subprocess.Popen[bytes] | None = None
+        self._guard: subprocess.Popen[bytes] | None = None
 
     def run(
         self,
@@ -64,6 +65,7 @@ class JobRunner:
         launcher: Sequence[str] = (),
         environment: Mapping[str, str] | None = None,
     ) -> JobResult:
+        self._guard = self._guard or _start_guard()
         # Windows looks for a relative program in the parent's folder, not in `cwd`.
         program = job.argv[0] if launcher else str(folder / job.argv[0])
         try:
@@ -80,14 +82,36 @@ class JobRunner:
             return JobResult(_CANNOT_START, "", f"cannot start {job.argv[0]}: {error.strerror}")
         self._running = process
         try:
+            self._tell_guard(str(process.pid))
             return _finish(process, job)
         finally:
             _end_tree(process)
             process.wait()
+            self._tell_guard("")
 
     def cancel(self) -> None:
+        """Ends the job under way and the guard, from any thread. Later jobs may still be run."""
         if self._running:
             _end_tree(self._running)
+        watching, self._guard = self._guard, None
+        if watching:
+            watching.communicate(b"\n")
+
+    def _tell_guard(self, line: str) -> None:
+        if (watching := self._guard) and watching.stdin:
+            with contextlib.suppress(OSError, ValueError):  # a job can do without it
+                watching.stdin.write(f"{line}\n".encode())
+
+
+def _start_guard() -> subprocess.Popen[bytes]:
+    return subprocess.Popen(
+        [sys.executable, "-I", "-S", guard.__file__],
+        bufsize=0,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    )
 
 
 def _finish(process: subprocess.Popen[bytes], job: Job) -> JobResult:
@@ -101,12 +125,19 @@ def _finish(process: subprocess.Popen[bytes], job: Job) -> JobResult:
         if job.stop_at and line.startswith(job.stop_at) and line.endswith("\n"):
             end(0)
 
+    def time_out() -> None:
+        # Counted in steps, so that the time for which we were frozen or asleep is one step.
+        steps = math.ceil(job.timeout / _TIMEOUT_STEP_SECONDS)
+        if not any(has_ended.wait(job.timeout / steps) for _ in range(steps)):
+            end(None)
+
+    has_ended = threading.Event()
     stdout, stderr = _Reader(process.stdout, None), _Reader(process.stderr, stop_at_marker)
-    alarm = threading.Timer(job.timeout, end, [None])
-    alarm.daemon = True
-    alarm.start()
+    threading.Thread(target=time_out, daemon=True).start()
     try:
         status = process.wait()
     finally:
-        alarm.cancel()
-    return JobResult(ended_with[0] if ended_with else status, stdout.text(), stderr.text())
+        has_ended.set()
+    # A job that ended well did so by itself, even if we woke too late to see it.
+    outcome = ended_with[0] if ended_with and status else status
+    return JobResult(outcome, stdout.text(), stderr.text())

@@ -45,6 +45,8 @@ enum {
     WIN_RelationProcessorCore = 0,
     WIN_ProcessPowerThrottling = 4,
     WIN_PROCESS_POWER_THROTTLING_EXECUTION_SPEED = 1,
+    WIN_HANDLE_FLAG_INHERIT = 1,
+    WIN_STARTF_USESTDHANDLES = 0x100,
     WIN_VER_NT_WORKSTATION = 1,
     WIN_IMAGE_FILE_MACHINE_ARM64 = 0xaa64,
 };
@@ -82,6 +84,20 @@ typedef struct { /* PROCESS_POWER_THROTTLING_STATE */
     uint32_t version, controlled, throttled;
 } win_throttling;
 
+typedef struct { /* STARTUPINFOW */
+    uint32_t size;
+    win_char *texts[3];
+    uint32_t window[7], flags;
+    uint16_t show, reserved_bytes;
+    void *reserved;
+    win_handle input, output, error;
+} win_startup;
+
+typedef struct { /* PROCESS_INFORMATION */
+    win_handle process, thread;
+    uint32_t process_id, thread_id;
+} win_started;
+
 typedef struct { /* GUID */
     uint32_t first;
     uint16_t second, third;
@@ -118,6 +134,15 @@ KERNEL32 win_bool ReadFile(win_handle file, void *buffer, uint32_t capacity, uin
 KERNEL32 win_bool WriteFile(win_handle file, const void *bytes, uint32_t length, uint32_t *written,
                             void *overlapped);
 KERNEL32 win_bool CloseHandle(win_handle handle);
+
+KERNEL32 win_bool CreatePipe(win_handle *read_end, win_handle *write_end, void *security,
+                             uint32_t bytes);
+KERNEL32 win_bool SetHandleInformation(win_handle handle, uint32_t mask, uint32_t flags);
+KERNEL32 win_bool CreateProcessW(const win_char *program, win_char *line, void *process_security,
+                                 void *thread_security, win_bool inherits, uint32_t flags,
+                                 void *environment, const win_char *folder, win_startup *startup,
+                                 win_started *started);
+KERNEL32 win_bool GetExitCodeProcess(win_handle process, uint32_t *status);
 
 KERNEL32 win_handle CreateThread(void *security, size_t stack, uint32_t (*body)(void *),
                                  void *argument, uint32_t flags, uint32_t *id);

@@ -1,12 +1,13 @@
 """`kind: wine`: the Windows binary under the Windows hyperfine. Wine is not Windows."""
 
+import os
 import platform
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rsalab.errors import MissingToolError, TargetError
 from rsalab.platforms import LINUX, WINDOWS, this_platform
-from rsalab.targets.base import Description, Job, JobResult, Overhead, StageMaker, Target
+from rsalab.targets.base import Command, Description, Job, JobResult, Overhead, StageMaker, Target
 from rsalab.targets.process import JobRunner
 from rsalab.targets.wine.keeper import WineKeeper
 from rsalab.targets.wine.prefix import require_wine, wine_command, wine_environment
@@ -15,6 +16,7 @@ from rsalab.targets.wine.prefix import require_wine, wine_command, wine_environm
 class WineTarget(Target):
     kind = "wine"
     platform = WINDOWS
+    runs_here = True
     # A packaged Rust program imports bcryptprimitives.dll, which Wine 8 lacks.
     runs_packaged_tools = False
     overhead = Overhead(process=0.05)
@@ -49,6 +51,11 @@ class WineTarget(Target):
             if not (self._keeper and self._keeper.is_up):
                 raise TargetError("Wine has stopped.")
             yield self._runner.run(job, self._folder, wine_command(), self._environment)
+
+    def command_here(self, argv: Sequence[str]) -> Command:
+        own = [f"{k}={v}" for k, v in self._environment.items() if os.environ.get(k) != v]
+        unset = [f"--unset={name}" for name in os.environ if name not in self._environment]
+        return Command(str(self._folder), ("/usr/bin/env", *unset, *own, *wine_command(), *argv))
 
     def release(self) -> None:
         self._runner.cancel()

@@ -1,0 +1,23 @@
+"""Which rounds a run owes of each cell."""
+
+from collections.abc import Collection, Iterable
+
+from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import Manifest
+
+FEWEST_ROUNDS = 5  # that every cell gets under `rounds: auto`
+
+
+def planned_rounds(
+    manifest: Manifest, begun: Iterable[tuple[Cell, int]]
+) -> dict[Cell, Collection[int]]:
+    """`begun` has the cell and round of every sample, failed ones too.
+
+    Under `rounds: auto` a settled cell sits out later rounds, and so owes only those it began.
+    """
+    if manifest.config.rounds != "auto":
+        return dict.fromkeys(manifest.cells, range(manifest.rounds))
+    rounds = {cell: set(range(min(FEWEST_ROUNDS, manifest.rounds))) for cell in manifest.cells}
+    for cell, number in begun:
+        rounds[cell].add(number)
+    return dict(rounds)

@@ -1,0 +1,126 @@
+"""The log of one series' throughput over another's, from the rounds that both have."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from rsalab_analysis.statistics.combine import log_throughput
+from rsalab_analysis.statistics.estimate import (
+    SHORT_SERIES,
+    TRIM,
+    Estimates,
+    Flags,
+    Floats,
+    Integers,
+    divide,
+    estimate,
+    independent_sum,
+)
+from rsalab_analysis.statistics.rounds import Grid, Series
+from rsalab_analysis.statistics.totals import jackknifed
+
+Pair = tuple[Series, Series]
+
+# A ratio is spoilt by a burst on either side, so it is trimmed harder once there are rounds to
+# spare. In simulation, with a neighbour busy half the time, that finds a 5% difference in 93% of
+# runs of 60 rounds, where TRIM finds it in 59%. With fewer rounds it loses more than it gains.
+RATIO_TRIM = 0.3
+MANY_ROUNDS = 30
+
+
+class Paired(NamedTuple):
+    """The work behind each pair's ratio. The axes are pair, side and round."""
+
+    rows: Integers
+    counts: Floats  # 0 in a round that is not used
+    seconds: Floats
+    by_turns: Flags
+
+    def has_import(self, grid: Grid) -> Flags:
+        return np.asarray(grid.imported[self.rows].any(axis=1))
+
+
+def rows_of(grid: Grid, pairs: Sequence[Pair]) -> Integers:
+    rows = [(grid.row_of[first], grid.row_of[second]) for first, second in pairs]
+    return np.array(rows, dtype=np.int64).reshape(-1, 2)
+
+
+def paired_work(grid: Grid, rows: Integers, allow_turns: bool = True) -> Paired:
+    """Turns, where the two took them together in at least half of their rounds."""
+    groups = grid.turns.group[rows]
+    together = (groups[:, 0] == groups[:, 1]) & (groups[:, 0] >= 0)
+    common = (grid.counts[rows] > 0).all(axis=1)
+    enough = 2 * together.sum(axis=1) >= np.maximum(common.sum(axis=1), 1)
+    by_turns = enough & allow_turns
+    used = np.where(by_turns[:, None], together, common)[:, None, :]
+    source = by_turns[:, None, None]
+    counts = np.where(source, grid.turns.counts[rows], grid.counts[rows]) * used
+    seconds = np.where(source, grid.turns.seconds[rows], grid.seconds[rows]) * used
+    return Paired(rows, counts, seconds, by_turns)
+
+
+def _round_values(grid: Grid, work: Paired) -> tuple[Floats, Floats]:
+    """Each pair's log ratio round by round, and the share of its rounds to trim.
+
+    Total times count a stall that belongs to one side. Only whole processes on one target are
+    trimmed: whatever stalled them there belongs to neither.
+    """
+    first, second = work.rows.T
+    by_totals = work.by_turns | grid.keygen[first] | grid.keygen[second]
+    by_totals |= grid.targets[first] != grid.targets[second]
+    sides = np.log(divide(np.where(work.counts > 0, work.counts, np.nan), work.seconds))
+    sides[by_totals] = jackknifed(work.counts[by_totals], work.seconds[by_totals])
+    rounds = (work.counts[:, 0] > 0).sum(axis=1)
+    is_whole = by_totals | (rounds < SHORT_SERIES)
+    trim = np.select([is_whole, rounds < MANY_ROUNDS], [0.0, TRIM], RATIO_TRIM)
+    return sides[:, 0] - sides[:, 1], trim
+
+
+def _apart(grid: Grid, rows: Integers) -> Flags:
+    return np.asarray(grid.hosts[rows[:, 0]] != grid.hosts[rows[:, 1]])
+
+
+def log_ratios_of(grid: Grid, work: Paired) -> Estimates:
+    values, trim = _round_values(grid, work)
+    paired = estimate(values, grid.boots, trim, exposed=_apart(grid, work.rows))
+    unpaired = work.has_import(grid)
+    if not unpaired.any():
+        return paired
+    weights = np.tile([1.0, -1.0], (len(unpaired), 1))
+    return independent_sum(log_throughput(grid), work.rows, weights).where(unpaired, paired)
+
+
+def log_ratios(grid: Grid, pairs: Sequence[Pair]) -> Estimates:
+    return log_ratios_of(grid, paired_work(grid, rows_of(grid, pairs)))
+
+
+def mean_log_ratio(grid: Grid, work: Paired) -> Estimates:
+    """One row: the mean over the pairs, each on all of its own rounds."""
+    if work.has_import(grid).any():
+        net = Counter(work.rows[:, 0].tolist())
+        net.subtract(work.rows[:, 1].tolist())
+        weights = np.array([list(net.values())]) / len(work.rows)
+        return independent_sum(log_throughput(grid), np.array([list(net)]), weights)
+    values, trim = _round_values(grid, work)
+    exposed = bool(_apart(grid, work.rows).any())
+    present = ~np.isnan(values)
+    if (present == present[0]).all() or present.sum(axis=1).min() < 2:
+        return estimate(values.mean(axis=0, keepdims=True), grid.boots, trim.min(), exposed)
+    return _mean_of_unequal_series(values, grid.boots, exposed)
+
+
+def _mean_of_unequal_series(values: Floats, boots: Integers, exposed: bool) -> Estimates:
+    """The round stays the unit, so what the pairs shared in a round is allowed for."""
+    present = ~np.isnan(values)
+    own, measured = present.sum(axis=1, keepdims=True), present.any(axis=0)
+    centres, rounds = np.nanmean(values, axis=1, keepdims=True), measured.sum()
+    shares = np.nan_to_num(values - centres) * np.sqrt(rounds * (rounds - 1) / (own * (own - 1)))
+    joined = np.where(measured, centres.mean() + shares.mean(axis=0), np.nan)
+    found = estimate(joined[None], boots, 0.0, exposed)
+    parts = (shares**2).sum(axis=1)
+    # Satterthwaite's, so that a short series costs freedom only as far as it adds to the error.
+    freedom = divide(parts.sum(keepdims=True) ** 2, (parts**2 / (own[:, 0] - 1)).sum(keepdims=True))
+    return replace(found, freedom=np.fmin(freedom, found.freedom), rounds=own.max(axis=0))

@@ -1,0 +1,34 @@
+"""Like rows of a table tell each other how noisy a round is.
+
+This follows Smyth's moderated t (2004), but never lowers a row's own variance: a row that agrees
+with itself by luck is widened, and in return gains degrees of freedom.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import digamma, polygamma
+
+from rsalab_analysis.statistics.estimate import Estimates
+
+_FEWEST_ROWS = 4
+# How alike the rows are is itself a rough estimate, so they are never trusted further than this.
+_MOST_BORROWED_FREEDOM = 12.0
+
+
+def with_shared_variance(found: Estimates, kinds: Sequence[Hashable]) -> Estimates:
+    """Rows of one kind were measured in the same way, for about as long."""
+    alike: dict[Hashable, list[int]] = {}
+    for row in np.flatnonzero((found.error > 0) & (found.freedom > 0)).tolist():
+        alike.setdefault(kinds[row], []).append(row)
+    error, freedom = found.error.copy(), found.freedom.copy()
+    for rows in (rows for rows in alike.values() if len(rows) >= _FEWEST_ROWS):
+        own, variance = freedom[rows], error[rows] ** 2 * found.rounds[rows]
+        logs = np.log(variance) - digamma(own / 2) + np.log(own / 2)
+        unlikeness = logs.var(ddof=1) - polygamma(1, own / 2).mean()
+        borrowed = 2 / max(unlikeness, 2 / _MOST_BORROWED_FREEDOM)
+        shared = (borrowed * np.exp(logs.mean()) + own * variance) / (borrowed + own)
+        error[rows] = np.sqrt(np.maximum(variance, shared) / found.rounds[rows])
+        freedom[rows] = own + borrowed
+    return replace(found, error=error, freedom=freedom)

@@ -1,0 +1,40 @@
+"""One call of `rsabench turns` times several programs, a short turn each at a time."""
+
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from rsalab.platforms import Platform
+from rsalab.programs.rsabench import staged_rsabench
+from rsalab.targets.base import Command, Job
+from rsalab_analysis.runs.record import Record
+
+
+class SideTotals(Record):
+    count: int = Field(gt=0)
+    seconds: float = Field(gt=0)
+    lost_seconds: float
+    result: str
+
+
+class TurnTotals(Record):
+    """What `rsabench turns` prints."""
+
+    turns: int
+    sides: list[SideTotals]
+
+
+def turns_job(
+    platform: Platform,
+    sides: Sequence[tuple[int, Command]],
+    turns: int,
+    seed: int,
+    pin: bool,
+    timeout: float,
+) -> Job:
+    """Each side is the count of one turn, and its command."""
+    argv = [staged_rsabench(platform), "turns", "--count", str(turns), "--seed", str(seed)]
+    argv += ["--pin"] * pin
+    for count, command in sides:
+        argv += ["--", str(count), command.folder, *command.words]
+    return Job(tuple(argv), timeout)

@@ -1,0 +1,26 @@
+/* The loop that `run` times once, and `serve` turn after turn. */
+#ifndef RSABENCH_LOOP_H
+#define RSABENCH_LOOP_H
+
+#include "cli/options.h"
+#include "key/maker.h"
+#include "rsa/bench.h"
+#include "rsa/held_key.h"
+
+typedef struct {
+    held_key *held;
+    key_maker *maker; /* for keygen; any other operation has `messages` */
+    bench messages;
+    uint64_t seed, keys_made;
+    size_t threads;
+    bool pinned;
+} timed_loop;
+
+/* Pins the process if asked, gets the key and proves it. Ends the program on bad input. */
+timed_loop loop_open(const options *given);
+/* Does the operation `count` times, and returns the checksum of the results. Each call takes new
+ * messages or keys, so that no branch predictor learns them. Allocates nothing. */
+uint64_t loop_run(timed_loop *loop, uint64_t count);
+void loop_close(timed_loop *loop);
+
+#endif

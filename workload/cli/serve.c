@@ -1,0 +1,50 @@
+/* One side of `turns`. */
+#include "cli/commands.h"
+#include "cli/loop.h"
+#include "number/checksum.h"
+#include "text/hex.h"
+#include "text/lines.h"
+#include "text/report.h"
+
+#define LONGEST_LINE 64
+
+static uint64_t count_in(char *line) {
+    uint64_t count;
+    const char *rest = text_read_decimal(text_trim(line), LARGEST_COUNT, &count);
+    if (!rest || *rest)
+        fail(EXIT_BAD_INPUT, "each line of standard input must be a count, not '%s'", line);
+    return count;
+}
+
+/* Threads that still spun would take their cores from the next side's turn. */
+static void let_threads_sleep(uint64_t since) {
+    while (platform_nanoseconds() - since < 2 * PLATFORM_SPIN_NANOSECONDS) {
+    }
+}
+
+void command_serve(const options *given) {
+    timed_loop loop = loop_open(given);
+    line_reader counts = {.file = platform_standard(PLATFORM_INPUT),
+                          .name = "standard input",
+                          .longest_line = LONGEST_LINE};
+    buffer out = {0};
+    buffer_add(&out, "ready rsabench\n");
+    buffer_print(&out);
+    uint64_t checksum = CHECKSUM_START; /* of every turn so far */
+    for (char *line; (line = lines_next(&counts));) {
+        uint64_t count = count_in(line), began = platform_nanoseconds();
+        limb results = loop_run(&loop, count);
+        uint64_t ended = platform_nanoseconds();
+        if (loop.threads > 1)
+            let_threads_sleep(ended);
+        checksum = checksum_add(checksum, &results, 1);
+        buffer_add_decimal(&out, ended - began, 9);
+        buffer_add_char(&out, ' ');
+        hex_add(&out, &checksum, 1, 16);
+        buffer_add_char(&out, '\n');
+        buffer_print(&out);
+    }
+    lines_finish(&counts);
+    buffer_free(&out);
+    loop_close(&loop);
+}

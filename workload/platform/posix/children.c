@@ -1,0 +1,46 @@
+#include "platform/posix/posix.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { READ_END, WRITE_END, CANNOT_START = 127 };
+
+/* A later child must not inherit these, or an earlier one would never see its input end. */
+static bool open_pipe(int ends[2]) {
+    return pipe(ends) == 0 && fcntl(ends[READ_END], F_SETFD, FD_CLOEXEC) == 0 &&
+           fcntl(ends[WRITE_END], F_SETFD, FD_CLOEXEC) == 0;
+}
+
+bool platform_start(platform_child *child, const char *folder, char *const *words) {
+    int input[2], output[2];
+    if (!open_pipe(input) || !open_pipe(output))
+        return false;
+    signal(SIGPIPE, SIG_IGN); /* a child that has died is reported, not died with */
+    pid_t process = fork();
+    if (process == 0) {
+        signal(SIGPIPE, SIG_DFL);
+        if (dup2(input[READ_END], STDIN_FILENO) >= 0 &&
+            dup2(output[WRITE_END], STDOUT_FILENO) >= 0 && chdir(folder) == 0)
+            execvp(words[0], words);
+        perror(words[0]);
+        _exit(CANNOT_START);
+    }
+    close(input[READ_END]);
+    close(output[WRITE_END]);
+    *child = (platform_child){input[WRITE_END], output[READ_END], process};
+    return process > 0;
+}
+
+bool platform_finish(platform_child *child) {
+    close((int)child->input);
+    close((int)child->output);
+    int status;
+    while (waitpid((pid_t)child->process, &status, 0) < 0)
+        if (errno != EINTR)
+            return false;
+    return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+}
