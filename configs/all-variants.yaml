@@ -23,5 +23,7 @@ matrix:
   - variants: *variants
     bits: [4096]
     operations: [decrypt]
-rounds: 8
-seconds_per_sample: 0.1
+rounds: auto
+time_budget: 5m
+seconds_per_sample: 0.04
+seconds_in_turns: 0.08

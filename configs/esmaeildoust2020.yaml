@@ -18,5 +18,7 @@ matrix:
     bits: [1024, 2048, 4096]
     operations: [decrypt]
     threads: [3]
-rounds: 20
-seconds_per_sample: 0.1
+rounds: auto
+time_budget: 2m
+seconds_per_sample: 0.04
+seconds_in_turns: 0.1

@@ -10,5 +10,7 @@ matrix:
   - variants: [scheme-a, scheme-b]
     bits: [1024]
     operations: [encrypt, decrypt]
-rounds: 20
-seconds_per_sample: 0.08
+rounds: auto
+time_budget: 2m
+seconds_per_sample: 0.03
+seconds_in_turns: 0.1

@@ -18,5 +18,7 @@ matrix:
   - variants: [crt, eamrsa-2-128, eamrsa-3-128, eamrsa-4-128]
     bits: [2048]
     operations: [encrypt]
-rounds: 20
-seconds_per_sample: 0.08
+rounds: auto
+time_budget: 2m
+seconds_per_sample: 0.03
+seconds_in_turns: 0.08

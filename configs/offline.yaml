@@ -9,5 +9,6 @@ matrix:
   variants: [crt]
   bits: [512, 1024, 2048, 4096]
   operations: [keygen, sign, verify]
-rounds: 5
+rounds: auto
+time_budget: 100s
 seconds_per_sample: 0.1
