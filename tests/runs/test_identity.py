@@ -22,8 +22,9 @@ def headline(path):
 
 
 def speed_file(name, per_second):
-    rows = f"sign verify sign/s verify/s\nrsa 2048 bits {1 / per_second:.6f}s {0.025 / per_second:.6f}s"
-    Path(name).write_text(f"{rows} {per_second:.1f} {40 * per_second:.1f}\n")
+    times = f"{1 / per_second:.6f}s {0.025 / per_second:.6f}s"
+    row = f"rsa 2048 bits {times} {per_second:.1f} {40 * per_second:.1f}"
+    Path(name).write_text(f"sign verify sign/s verify/s\n{row}\n")
     return name
 
 

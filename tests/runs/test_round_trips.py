@@ -9,6 +9,8 @@ import pytest
 from rsalab.errors import InputError
 from rsalab_analysis.runs.bundle.reading import read_bundle
 from rsalab_analysis.runs.folder import refuse_used_folder
+from rsalab_analysis.runs.loading import load_run
+from running import measure
 from support import ROOT
 
 OLD_RUN = ROOT / "tests/samples/run-format-1"
@@ -77,3 +79,18 @@ def test_a_folder_that_a_file_manager_has_seen_is_still_empty(tmp_path):
     (tmp_path / ".notes").write_text("mine")
     with pytest.raises(InputError, match="not an empty folder"):
         refuse_used_folder(tmp_path)
+
+
+def test_a_run_with_crlf_resumes_and_its_unpacked_bundle_reproduces(tmp_path, call):
+    run = measure(tmp_path)
+    whole = len(load_run(run).samples)
+    lines = (run / "samples.jsonl").read_bytes().splitlines(keepends=True)
+    (run / "samples.jsonl").write_bytes(b"".join(lines[:-1]))
+    assert call("resume", with_crlf(run)).exit_code == 0
+    assert len(load_run(run).samples) == whole
+    call("bundle", run, "--out", tmp_path / "run.zip")
+    shutil.unpack_archive(tmp_path / "run.zip", tmp_path / "unpacked")
+    (tmp_path / "again").mkdir()
+    (tmp_path / "again/.DS_Store").touch()
+    done = call("reproduce", tmp_path / "unpacked", "--out", tmp_path / "again")
+    assert (done.exit_code, "Checksums are identical" in done.stdout) == (0, True)

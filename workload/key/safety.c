@@ -1,5 +1,7 @@
 #include "key/safety.h"
 
+#include "key/variant_hooks.h"
+
 #define LARGEST_FACTORED_BITS 829
 #define RECOMMENDED_BITS 2048
 #define RECOMMENDED_STRENGTH 112
@@ -62,6 +64,11 @@ void safety_judge_modulus(key_shape *shape) {
                    shape->primes, cap);
     else if (shape->primes > 2)
         safety_add(shape, SOUND, PRIME_CAP_SOURCE, "OpenSSL allows %zu primes at this size.", cap);
+}
+
+void safety_judge_form(key_shape *shape) {
+    if (shape->safety.label == SOUND && !shape->variant->is_standard)
+        safety_add(shape, UNREVIEWED, "none", "Nobody has labelled this variant.");
 }
 
 static void judge_lattice_attacks(key_shape *shape) {

@@ -16,6 +16,8 @@ void safety_add(key_shape *shape, safety_label label, const char *source, const 
     FORMATS(4, 5);
 /* By the modulus's size and its number of primes, which every variant has. */
 void safety_judge_modulus(key_shape *shape);
+/* Last of all: a key that no finding counts against is sound only if its variant is standard. */
+void safety_judge_form(key_shape *shape);
 /* By the attacks on short CRT exponents. */
 void safety_judge_short_exponents(key_shape *shape);
 

@@ -17,6 +17,8 @@ typedef struct {
 typedef struct variant {
     const char *name, *summary;
     variant_parameter parameters[2];
+    /* Set only if a standard covers the key's form. Without it, no key is labelled sound. */
+    bool is_standard;
     /* Says how the key differs from `crt`'s, given shape->number and shape->bits. May be NULL. */
     void (*describe)(key_shape *shape);
     /* Adds the numbers of a new key to maker->key. Allocates nothing. */

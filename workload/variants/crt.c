@@ -5,6 +5,7 @@
 const variant crt_variant = {
     .name = "crt",
     .summary = "Two primes; one exponentiation modulo each, joined by Garner's rule",
+    .is_standard = true,
     .make_key = make_usual_key,
     .load = load_crt_key,
 };

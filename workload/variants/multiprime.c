@@ -9,6 +9,7 @@ static void describe(key_shape *shape) {
 const variant multiprime_variant = {
     .name = "multiprime",
     .summary = "B primes; one exponentiation modulo each",
+    .is_standard = true,
     .parameters = {{"B", 3, MAX_PRIMES, 3}},
     .describe = describe,
     .make_key = make_usual_key,

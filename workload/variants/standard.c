@@ -44,6 +44,7 @@ static void load(cipher *c, key *k) {
 const variant standard_variant = {
     .name = "standard",
     .summary = "Two primes; one exponentiation modulo N",
+    .is_standard = true,
     .describe = describe,
     .make_key = make_usual_key,
     .load = load,

@@ -105,4 +105,5 @@ void variant_describe(key_shape *shape, size_t bits) {
         shape->variant->describe(shape);
     shape_complete(shape);
     safety_judge_modulus(shape);
+    safety_judge_form(shape);
 }

@@ -9,6 +9,7 @@ from rsalab.errors import InputError
 from rsalab.locations import cache_dir
 from rsalab.programs.local_rsabench import LocalRsabench
 from rsalab_analysis.files import file_sha256, write_atomically
+from rsalab_analysis.runs.folder import read_key
 
 
 def key_name(variant: str, bits: int) -> str:
@@ -38,10 +39,13 @@ def provide_keys(
                 write_atomically(cache / name, made.read_bytes())
         if not (folder / name).exists():
             write_atomically(folder / name, (cache / name).read_bytes())
-        hashes[name] = file_sha256(folder / name)
-        if known_hashes.get(name, hashes[name]) != hashes[name]:
+        saved = file_sha256(folder / name)
+        hashes[name] = known_hashes.get(name, saved)
+        if (key := read_key(folder / name, hashes[name])) is None:
             raise InputError(
                 f"{folder / name} is not the key that this run began with. "
                 "Restore it, or delete it to have it made again."
             )
+        if saved != hashes[name]:  # only its line ends differ
+            write_atomically(folder / name, key)
     return hashes
