@@ -23,6 +23,7 @@ def test_openssl_4_with_multi(imported, rates, native):
     openssl = native(openssl_folder(LINUX) / "bin/openssl")
     done = openssl("speed", "-seconds", 1, "-multi", 2, "rsa512")
     printed = re.search(r"rsa +512 bits(.*)", done.stdout)[1].split()[4:]
+    printed.append(re.search(r"rsa512 +\S+s +\S+s +\S+s +(\S+)", done.stdout)[1])
     for texts in ([done.stdout, done.stderr], [done.stderr + done.stdout]):
         [target] = imported(*texts, name="x")
         assert list(rates(target).values()) == [[pytest.approx(float(r), 1e-3)] for r in printed]
@@ -36,17 +37,45 @@ def test_openssl_4_for_windows_with_mr(imported, rates, under_wine):
     done = openssl("speed", "-seconds", 1, "-elapsed", "-mr", "rsa512")
     printed = re.search(r"\+F2:0:512:(.*)", done.stdout)[1].split(":")
     [target] = imported(openssl("version", "-a").stdout + done.stderr + done.stdout)
-    assert list(rates(target).values()) == [[round(float(rate), 3)] for rate in printed]
+    *found, keygen = rates(target).values()
+    assert found == [[round(float(rate), 3)] for rate in printed]
+    count, seconds = re.search(r"\+R15:(\d+):rsa512:(.*)", done.stderr).groups()
+    assert keygen == [round(int(count) / float(seconds), 3)]
     assert (target.record.os, target.record.tools) == ("windows", {"openssl": "4.0.1"})
-    assert [len(found) for found in rates(imported(done.stderr)[0]).values()] == [1] * 4
+    assert [len(found) for found in rates(imported(done.stderr)[0]).values()] == [1] * 5
 
 
 def test_the_systems_openssl(imported, rates):
     command = [support.require_tool("openssl"), "speed", "-seconds", "1", "rsa512"]
     text = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
     printed = re.findall(r" (\d+\.\d)\b", re.search(r"rsa +512 bits(.*)", text)[1])
-    found = list(rates(imported(text)[0]).values())
+    found = [each for at, each in rates(imported(text)[0]).items() if at != (512, "keygen")]
     assert found == [[pytest.approx(float(rate), 1e-3)] for rate in printed]
+
+
+def output_of(tool, *arguments):
+    return subprocess.check_output([support.require_tool(tool), *arguments], text=True)
+
+
+def test_botan(imported, rates):
+    text = output_of("botan", "speed", "--msec=5", "--format=table", "RSA")
+    [target] = imported(text)
+    printed = re.findall(r"RSA-(\d+) .*?(\d+) (\w+)/sec", text)
+    assert len(printed) == 12 and list(target.record.tools) == ["botan"]
+    assert rates(target) == {
+        (int(bits), operation): [pytest.approx(int(rate), abs=2)]
+        for bits, rate, operation in printed
+    }
+
+
+def test_bssl(imported, rates):
+    text = output_of("bssl-tool", "speed", "-filter", "RSA", "-timeout", "0")
+    printed = re.findall(r"RSA (\d+) (sign|verify)(?:ing| .same key.) .*\((\S+) ops", text)
+    assert len(printed) >= 4
+    assert rates(imported(text)[0]) == {
+        (int(bits), operation): [pytest.approx(float(rate), abs=0.1)]
+        for bits, operation, rate in printed
+    }
 
 
 def test_hyperfine_on_rsabench(imported, rsabench, native, tmp_path):

@@ -29,6 +29,7 @@ class Result(BaseModel):
     times: list[_Seconds] | None = None
     exit_codes: list[int | None] = []
     parameters: dict[str, str] = {}
+    parameter: str | None = None  # older versions have one, with no name
 
 
 class _Export(BaseModel):
@@ -79,7 +80,9 @@ def hyperfine_readings(
     notes: list[str] = []
     usable: list[tuple[int, Meaning, list[float]]] = []
     for number, result in enumerate(results, 1):
-        meaning = meaning_of(result.command, result.parameters, told, f"{file}, result {number}")
+        unnamed = {} if result.parameter is None else {"parameter": result.parameter}
+        parameters = unnamed | result.parameters
+        meaning = meaning_of(result.command, parameters, told, f"{file}, result {number}")
         times = result.times or [result.mean]
         if meaning is None:
             continue

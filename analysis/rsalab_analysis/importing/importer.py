@@ -4,7 +4,7 @@ import shlex
 import uuid
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -17,9 +17,13 @@ from rsalab_analysis.importing.hyperfine_json import (
     exported_results,
     hyperfine_readings,
 )
+from rsalab_analysis.importing.line_reader import line_readings
+from rsalab_analysis.importing.pasted import PastedText
+from rsalab_analysis.importing.readers import LINE_READERS
+from rsalab_analysis.importing.reading import MAX_RUNS, Reading
 from rsalab_analysis.importing.request import Group, Request, groups_of
 from rsalab_analysis.importing.speed_readings import is_progress_of, speed_readings
-from rsalab_analysis.importing.speed_runs import MAX_RUNS, SpeedRun, scan_speed
+from rsalab_analysis.importing.speed_runs import SpeedRun, scan_speed
 from rsalab_analysis.importing.targets import Imported, targets_of
 from rsalab_analysis.runs.folder import refuse_used_folder, write_run
 from rsalab_analysis.runs.manifest import Manifest
@@ -36,11 +40,11 @@ _ORIGIN = (
 
 @dataclass
 class _File:
-    """One of the two lists is empty."""
-
     path: Path
-    runs: list[SpeedRun] = field(default_factory=list)
-    results: list[Result] = field(default_factory=list)
+    runs: list[SpeedRun]  # of openssl speed
+    results: list[Result]  # of hyperfine
+    readings: list[Reading]  # of all other benchmarks
+    notes: list[str]
 
 
 def import_files(request: Request, out: Path) -> Manifest:
@@ -77,13 +81,7 @@ def read_targets(request: Request) -> list[Imported]:
     _refuse_unused_patterns(request, [file for own in files.values() for file in own])
     targets: dict[str, Imported] = {}
     for group in groups:
-        own = files[group.name]
-        # Both streams of one run may be in separate files, so these are read together.
-        speeds = defaultdict(list)
-        for run, reading in speed_readings([run for file in own for run in file.runs], group):
-            speeds[run.file].append(reading)
-        exports = [hyperfine_readings(f.results, str(f.path), request.commands) for f in own]
-        for target in targets_of(group, [*speeds.values(), *exports], request.runs):
+        for target in targets_of(group, _readings(group, files[group.name], request), request.runs):
             if targets.setdefault(target.name, target) is not target:
                 raise InputError(f"Two targets are called `{target.name}`. Rename with NAME=FILE.")
     if len(targets) > MAX_TARGETS:
@@ -94,18 +92,37 @@ def read_targets(request: Request) -> list[Imported]:
     return list(targets.values())
 
 
+def _readings(group: Group, files: Sequence[_File], request: Request) -> list[list[Reading]]:
+    """Those of each file, in the order of its text."""
+    # Both streams of one run may be in separate files, so these are read together.
+    speeds = dict(speed_readings([run for file in files for run in file.runs], group))
+    return [
+        sorted(
+            [
+                *(speeds[run] for run in file.runs if run in speeds),
+                *file.readings,
+                *hyperfine_readings(file.results, str(file.path), request.commands),
+                Reading(str(file.path), {}, notes=file.notes),
+            ],
+            key=lambda reading: reading.line,
+        )
+        for file in files
+    ]
+
+
 def _read_files(groups: Sequence[Group]) -> dict[str, list[_File]]:
     files: dict[str, list[_File]] = defaultdict(list)
     runs = times = 0
     for group in groups:
         for path in group.files:
             file = _read_file(path)
-            runs += len(file.runs)
+            runs += len(file.runs) + len(file.readings)
+            times += sum(len(each) for one in file.readings for each in one.timings.values())
             times += sum(len(result.times or [0]) for result in file.results)
             if runs > MAX_RUNS or times > MAX_TIMES:
                 raise InputError(
-                    f"With {path}, the files pass the limit of {MAX_RUNS} runs of openssl speed or "
-                    f"{MAX_TIMES} times from hyperfine. Import them in parts."
+                    f"With {path}, the files pass the limit of {MAX_RUNS} runs or "
+                    f"{MAX_TIMES} times. Import them in parts."
                 )
             files[group.name].append(file)
     return files
@@ -113,14 +130,17 @@ def _read_files(groups: Sequence[Group]) -> dict[str, list[_File]]:
 
 def _read_file(path: Path) -> _File:
     text = read_text(path, MAX_FILE_BYTES)
-    if results := exported_results(text, str(path)):
-        return _File(path, results=results)
-    if runs := scan_speed(text, str(path)):
-        return _File(path, runs=runs)
+    pasted = PastedText(text, str(path))
+    results, runs = exported_results(text, str(path)), scan_speed(pasted)
+    readings = [reading for reader in LINE_READERS for reading in line_readings(reader, pasted)]
+    notes = pasted.unread_notes()
+    if results or runs or readings:
+        return _File(path, runs, results, readings, notes)
+    programs = ", ".join(reader.program for reader in LINE_READERS)
     raise InputError(
         f"{path} has no RSA figure that rsalab can read. Give it the output of `openssl speed "
-        "rsa`, with rows such as `rsa 2048 bits ...` or `+F2:...`, or the file that hyperfine's "
-        "--export-json wrote."
+        f"rsa`, with rows such as `rsa 2048 bits ...` or `+F2:...`, that of {programs}, or the "
+        f"file that hyperfine's --export-json wrote. {' '.join(notes)}".strip()
     )
 
 

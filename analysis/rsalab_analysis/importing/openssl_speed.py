@@ -34,11 +34,14 @@ def openssl_facts(version_a_output: str) -> dict[str, Fact]:
 
 
 def _has_assembly(text: str, cpu: str | None) -> bool | None:
-    """1.1 lists its assembly among its flags. Later ones read the CPU's flags only with it."""
+    """1.x lists its assembly among its flags. Later ones read the CPU's flags only with it."""
     if "OPENSSL_NO_ASM" in text:
         return False
     if "OPENSSL_BN_ASM_MONT" in text or (cpu and "cap=" in cpu):
         return True
+    is_old = re.search(r"^OpenSSL (0\.9\.[89]|1\.)", text, re.MULTILINE)
+    if is_old and re.search(r"^compiler: .* [-/]D", text, re.MULTILINE):
+        return False
     # On rarer CPUs, such as POWER, a build may have assembly and still show no flags.
     shows_flags = re.search(r"x86_64|aarch64|arm64|VC-WIN|mingw|compiler: cl ", text)
     return False if cpu == "N/A" and shows_flags else None

@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rsalab_analysis.errors import InputError, suggestion
-from rsalab_analysis.importing.reading import MAX_PROCESSES
+from rsalab_analysis.importing.reading import ARCHITECTURES, MAX_PROCESSES, SYSTEMS
 
 MAX_FILES = 2000
 MAX_NAME_LENGTH = 64
+MAX_CPU_LENGTH = 200
 
-_SYSTEMS = {"linux": "linux", "windows": "windows", "macos": "macos", "darwin": "macos"}
-_ARCHITECTURES = {"x86_64": "x86_64", "amd64": "x86_64", "aarch64": "aarch64", "arm64": "aarch64"}
 _MOST_PRIMES = 5  # OpenSSL's own limit
 
 
@@ -25,6 +24,7 @@ class Group:
     named: bool  # by the user, and not after its file
     files: list[Path] = field(default_factory=list)
     system: dict[str, str] = field(default_factory=dict)
+    cpu: str | None = None
     primes: int | None = None
     processes: int | None = None
 
@@ -43,6 +43,7 @@ class Request:
     emulated: Sequence[str] = ()
     runs: str | None = None  # what several runs in one file are: "repeats" or "separate"
     commands: Sequence[tuple[str, str]] = ()
+    cpu: Sequence[str] = ()  # as `os`
 
 
 def groups_of(request: Request) -> list[Group]:
@@ -50,9 +51,11 @@ def groups_of(request: Request) -> list[Group]:
         raise InputError(f"That is over the limit of {MAX_FILES} files. Import them in parts.")
     groups = _grouped(request)
     for group, value in _per_target(groups, "--os", request.os):
-        group.system["os"] = _one_of("--os", value, _SYSTEMS)
+        group.system["os"] = _one_of("--os", value, SYSTEMS)
     for group, value in _per_target(groups, "--arch", request.arch):
-        group.system["arch"] = _one_of("--arch", value, _ARCHITECTURES)
+        group.system["arch"] = _one_of("--arch", value, ARCHITECTURES)
+    for group, value in _per_target(groups, "--cpu", request.cpu):
+        group.cpu = _cpu_model(value)
     for group, value in _per_target(groups, "--primes", request.primes):
         group.primes = whole_number("--primes", value, 2, _MOST_PRIMES)
     for group, value in _per_target(groups, "--processes", request.processes):
@@ -109,6 +112,13 @@ def _checked_name(name: str) -> str:
             f"Write NAME=FILE, with a name of 1 to {MAX_NAME_LENGTH} printable characters."
         )
     return name.strip()
+
+
+def _cpu_model(text: str) -> str:
+    model = " ".join(text.split())
+    if not 0 < len(model) <= MAX_CPU_LENGTH or not model.isprintable():
+        raise InputError(f"--cpu: give the model's name, in 1 to {MAX_CPU_LENGTH} characters.")
+    return model
 
 
 def _per_target(

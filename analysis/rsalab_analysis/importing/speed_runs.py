@@ -5,14 +5,17 @@ either or both.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from itertools import takewhile
 
 from rsalab_analysis.errors import InputError
-from rsalab_analysis.importing.reading import MAX_BITS, Timing
+from rsalab_analysis.importing.figures import Figure, half_unit, printed, rate_of
+from rsalab_analysis.importing.pasted import PastedText
+from rsalab_analysis.importing.reading import MAX_RUNS, Timing
+from rsalab_analysis.importing.speed_commands import is_whole, sizes_of
 from rsalab_analysis.importing.speed_lines import NUMBER, speed_lines
-
-MAX_RUNS = 10_000
+from rsalab_analysis.importing.speed_units import prints_seconds
 
 Measure = tuple[int, str]  # bits and operation
 
@@ -20,23 +23,14 @@ _COLUMNS = ("sign", "verify", "encrypt", "decrypt")
 _WHOLE_RATE = re.compile(r"\d{1,12}\.\d{6}|-?inf|-?nan")
 
 
-@dataclass(frozen=True)
-class Figure:
-    rate: float
-    slack: float  # how far the rounding of what was printed may have moved the rate
-    loop: Timing | None = None  # where the count and its seconds were printed
-
-    def agrees_with(self, other: "Figure") -> bool:
-        return abs(self.rate - other.rate) <= (self.slack + other.slack) * 1.001
-
-
 class Stage(IntEnum):
     """The order of one run's lines. A step backwards begins the next run."""
 
     COMMAND = 0
-    PROGRESS = 1
-    HEADER = 2
-    SUMMARY = 3
+    BANNER = 1
+    PROGRESS = 2
+    HEADER = 3
+    SUMMARY = 4
 
 
 @dataclass(eq=False)
@@ -53,6 +47,10 @@ class SpeedRun:
     children: int = 0  # of -multi
     overlapping: bool = False  # loops began side by side, as only those of -multi do
     clock: str | None = None
+    engine: str | None = None  # OpenSSL's word for an accelerator's plug-in
+    keygen_rows: set[tuple[int, str]] = field(default_factory=set)  # bits and table
+    has_two_values: bool = False  # in +F2, which are then seconds in some versions
+    notes: list[str] = field(default_factory=list)
 
     @property
     def place(self) -> str:
@@ -62,16 +60,15 @@ class SpeedRun:
 class _Scanner:
     """Has a method for each kind of line."""
 
-    def __init__(self, file: str) -> None:
-        self.runs = [SpeedRun(file)]
+    def __init__(self, pasted: PastedText) -> None:
+        self.runs = [SpeedRun(pasted.file)]
         self.line = 1
+        self._pasted = pasted
         self._begun: str | None = None  # the loop that has been announced and has not ended
+        self._table = ""  # which of the two that have keygen was headed last
 
     def error(self, problem: str) -> InputError:
-        return InputError(
-            f"{self.runs[0].file}, line {self.line}: {problem}. "
-            "Paste the line again as openssl printed it, or delete it."
-        )
+        return self._pasted.damaged(self.line, problem)
 
     def run_at(self, stage: Stage, repeats: bool = False) -> SpeedRun:
         last = self.runs[-1]
@@ -90,6 +87,9 @@ class _Scanner:
         last = self.runs[-1]
         follows_start = is_echo and last.stage == Stage.PROGRESS and len(last.loops) <= 1
         (last if follows_start else self.run_at(Stage.COMMAND)).commands.append(found[1])
+
+    def banner(self, found: re.Match[str]) -> None:
+        self.run_at(Stage.BANNER).engine = found[1].rpartition("/")[2]
 
     def elapsed(self, found: re.Match[str]) -> None:
         self.run_at(Stage.PROGRESS, repeats=bool(self.runs[-1].loops)).clock = "elapsed"
@@ -115,6 +115,28 @@ class _Scanner:
             self._loop(count, bits, _COLUMNS[tag - 1], float(found[4]))
         self._begun = None
 
+    def worded_keygen_loop(self, found: re.Match[str]) -> None:
+        if found[3]:
+            run = self._keygen_loop(int(found[1]), int(found[2]), float(found[4]))
+            run.clock = run.clock or "unannounced"
+
+    def tagged_keygen_loop(self, found: re.Match[str]) -> None:
+        self._keygen_loop(int(found[1]), int(found[2]), float(found[3]))
+
+    def keygen_heading(self, found: re.Match[str]) -> None:
+        self._table = found[1]
+
+    def keygen_row(self, found: re.Match[str]) -> None:
+        """The KEM table and the signature table each time keygen. The first counts."""
+        row, measure = (int(found[1]), self._table), self._measure(int(found[1]), "keygen")
+        run = self.run_at(Stage.SUMMARY, repeats=row in self.runs[-1].keygen_rows)
+        run.line = run.line or self.line
+        run.keygen_rows.add(row)
+        if figure := self._cell(found[2], found[3]):
+            run.summary.setdefault(measure, figure)
+        else:
+            run.failed.add(measure)
+
     def header(self, found: re.Match[str]) -> None:
         kind = "version" if found[0].startswith(("OpenSSL", "LibreSSL")) else found[0].split(":")[0]
         run = self.run_at(Stage.HEADER, repeats=kind in self.runs[-1].header)
@@ -131,17 +153,24 @@ class _Scanner:
         rates = found[2].split(":")[1:]
         if len(rates) not in (2, 4) or not all(map(_WHOLE_RATE.fullmatch, rates)):
             raise self.error("this +F2 line is cut short or damaged")
-        self._row(int(found[1]), [_printed_rate(rate) for rate in rates])
+        self._row(int(found[1]), [printed(rate) for rate in rates])
+        self.runs[-1].has_two_values |= len(rates) == 2
 
     def _cell(self, time: str, rate: str) -> Figure | None:
         """The table gives each figure twice. Slow ones have more digits as a time."""
-        direct, seconds = _printed_rate(rate), _printed_rate(time)
+        direct, seconds = printed(rate), printed(time)
         if seconds is None:
             return direct
-        inverse = Figure(1 / seconds.rate, 1 / (seconds.rate - seconds.slack) - 1 / seconds.rate)
-        if not inverse.agrees_with(direct or Figure(0, _half_unit(rate))):
+        inverse = seconds.inverted()
+        if not inverse.agrees_with(direct or Figure(0, half_unit(rate))):
             raise self.error(f"a time of {time} s does not go with a rate of {rate} a second")
         return direct if direct and direct.slack < inverse.slack else inverse
+
+    def _keygen_loop(self, count: int, bits: int, seconds: float) -> SpeedRun:
+        last = self.runs[-1]
+        if last.stage == Stage.PROGRESS and (bits, "keygen") in last.loops:
+            return last  # the signature table's, after the KEM table's
+        return self._loop(count, bits, "keygen", seconds)
 
     def _loop(self, count: int, bits: int, operation: str, seconds: float) -> SpeedRun:
         last, measure = self.runs[-1], self._measure(bits, operation)
@@ -149,10 +178,8 @@ class _Scanner:
         run = self.run_at(Stage.PROGRESS, repeats=measure in last.loops and not side_by_side)
         run.line = run.line or self.line
         if count > 0 and seconds >= 0.01:
-            rate = count / seconds
-            run.loops[measure] = Figure(
-                rate, count / (seconds - 0.005) - rate, Timing(count, seconds)
-            )
+            loop = Timing(count, seconds)
+            run.loops[measure] = replace(rate_of(count, seconds, 0.005), loop=loop)
         else:
             run.failed.add(measure)
         self._begun = None
@@ -168,38 +195,52 @@ class _Scanner:
                 run.failed.add((bits, operation))
 
     def _measure(self, bits: int, operation: str) -> Measure:
-        if not 64 <= bits <= MAX_BITS:
-            raise self.error(f"{bits} bits is not the size of an RSA key")
-        return bits, operation
+        return self._pasted.key_size(self.line, bits), operation
 
 
 def _text_before(found: re.Match[str]) -> str:
     return found.string[max(0, found.start() - 300) : found.start()]
 
 
-def _half_unit(number: str) -> float:
-    return 0.5 / 10.0 ** len(number.partition(".")[2])
-
-
-def _printed_rate(number: str) -> Figure | None:
-    """None for the 0, inf and nan that stand for a loop that failed."""
-    usable = number[0].isdigit() and float(number) > 0
-    return Figure(float(number), _half_unit(number)) if usable else None
-
-
-def scan_speed(text: str, file: str) -> list[SpeedRun]:
+def scan_speed(pasted: PastedText) -> list[SpeedRun]:
     """The runs that have an RSA figure, or tried to get one."""
-    scanner = _Scanner(file)
-    for line, kind, found in speed_lines(text):
+    scanner = _Scanner(pasted)
+    for line, kind, found in speed_lines(pasted):
         scanner.line = line
         getattr(scanner, kind)(found)
-    return _with_headers(scanner.runs)
+    runs = _with_headers(scanner.runs)
+    _share_out_commands(runs)
+    for run in runs:
+        version = run.header.get("version")
+        if run.has_two_values and prints_seconds(run.summary, run.loops, version, run.place):
+            run.summary = {measure: each.inverted() for measure, each in run.summary.items()}
+    return runs
 
 
 def timed_loop(text: str, bits: int, operation: str) -> Timing | None:
     """The count and seconds of one loop, from the progress lines of a run that rsalab started."""
-    loops = (run.loops.get((bits, operation)) for run in scan_speed(text, "openssl speed"))
+    runs = scan_speed(PastedText(text, "openssl speed"))
+    loops = (run.loops.get((bits, operation)) for run in runs)
     return next((figure.loop for figure in loops if figure), None)
+
+
+def _share_out_commands(runs: list[SpeedRun]) -> None:
+    """A report may list its commands first, and then as many results."""
+    for number, first in enumerate(runs):
+        commands = [command for command in first.commands if is_whole(command)]
+        if len(set(commands)) < 2:
+            continue
+        later = runs[number + 1 : number + 1 + len(commands)]
+        listed = [first, *takewhile(lambda run: not run.commands, later)]
+        if len(listed) == len(commands) and all(map(_could_give, commands, listed)):
+            for command, run in zip(commands, listed, strict=True):
+                run.commands, run.earlier_commands = [command], []
+                run.notes.append("The text lists its commands first. They were taken in order.")
+
+
+def _could_give(command: str, run: SpeedRun) -> bool:
+    sizes, measured = sizes_of(command), {bits for bits, _ in run.summary}
+    return bool(measured) and (not sizes or measured <= sizes)
 
 
 def _with_headers(runs: list[SpeedRun]) -> list[SpeedRun]:

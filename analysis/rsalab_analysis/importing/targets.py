@@ -97,10 +97,17 @@ def _target(name: str, group: Group, readings: list[Reading], notes: list[str]) 
     stated = [(place, dict.fromkeys(launchers, "no") | system) for place, system in stated]
     under_wine = [("--wine", {"os": "windows"})] if "wine" in group.system else []
     system = _agreed([*stated, ("the command line", group.system), *under_wine])
+    _agreed([(reading.place, reading.setup) for reading in readings])
     samples, sample_notes = _samples(name, readings)
     notes = [*notes, *(note for reading in readings for note in reading.notes), *sample_notes]
     if "os" not in system:
         notes.append("Its system is unknown (--os).")
+    facts = _agreed([(reading.place, reading.facts) for reading in readings])
+    if group.cpu:
+        shown = facts.get("cpu_model", group.cpu)
+        unlike = "" if shown == group.cpu else f", though the text says `{shown}`"
+        notes.append(f"Its CPU is as stated with --cpu{unlike}.")
+        facts["cpu_model"] = group.cpu
     record = TargetRecord(
         kind="imported",
         os=system.get("os", "unknown"),
@@ -109,8 +116,7 @@ def _target(name: str, group: Group, readings: list[Reading], notes: list[str]) 
         emulated="emulated" in system,
         host=f"imported/{name}",
         tools=_agreed([(reading.place, reading.tools) for reading in readings]),
-        facts=_agreed([(reading.place, reading.facts) for reading in readings])
-        | {"imported_from": [path.name for path in group.files]},
+        facts=facts | {"imported_from": [path.name for path in group.files]},
     )
     engines = {engine: about for each in readings for engine, about in each.engines.items()}
     return Imported(name, record, samples, list(dict.fromkeys(notes)), engines)
@@ -136,9 +142,9 @@ def _samples(name: str, readings: list[Reading]) -> tuple[list[Sample], list[str
 
 def _mean(block: list[Timing]) -> Timing:
     startups = [t.startup_seconds for t in block if t.startup_seconds is not None]
-    return Timing(
-        block[0].count, fmean(t.seconds for t in block), fmean(startups) if startups else None
-    )
+    count = block[0].count  # Go's differs from line to line
+    seconds = fmean(t.seconds * (count / t.count) for t in block)
+    return Timing(count, seconds, fmean(startups) if startups else None)
 
 
 def _numbered(name: str, cell: Cell, timings: list[Timing]) -> Iterator[Sample]:

@@ -11,7 +11,10 @@ import click
 )
 @click.option("--name", metavar="NAME", help="Make all files without a NAME= one target.")
 @click.option("--os", metavar="[NAME=]OS", multiple=True, help="linux, windows or macos.")
-@click.option("--arch", metavar="[NAME=]ARCH", multiple=True, help="x86_64 or aarch64.")
+@click.option(
+    "--arch", metavar="[NAME=]ARCH", multiple=True, help="Such as x86_64, aarch64 or arm."
+)
+@click.option("--cpu", metavar="[NAME=]MODEL", multiple=True, help="The CPU's model.")
 @click.option("--wine", metavar="NAME", multiple=True, help="This target ran under Wine.")
 @click.option("--emulated", metavar="NAME", multiple=True, help="This target's CPU was emulated.")
 @click.option(
@@ -34,7 +37,10 @@ import click
     help="What hyperfine's commands that match PATTERN measured, or `skip`.",
 )
 def command(out: Path, **options: Any) -> None:
-    """Make a run and its report from the output of `openssl speed` or hyperfine's JSON.
+    """Make a run and its report from another benchmark's output.
+
+    It reads `openssl speed`, `bssl speed`, `botan speed`, `go test -bench`, wolfCrypt's benchmark
+    and hyperfine's JSON.
 
     Each file is a target, and the first is the baseline. Files with the same NAME= are one
     target: repeats, or the two streams of one run. The report's path is printed last.
