@@ -2,10 +2,47 @@
 
 import json
 import os
+import socket
 
 import pytest
 
 import support
+from box_server import box_server
+from rsalab.locations import cache_dir
+
+
+@pytest.fixture
+def dead_url():
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{unheard.getsockname()[1]}/a.box"
+
+
+@pytest.fixture(autouse=True)
+def only_loopback(monkeypatch, dead_url):
+    monkeypatch.setenv("RSALAB_FEDORA_MIRROR", dead_url)
+    monkeypatch.setenv("no_proxy", f"127.0.0.1,{os.environ.get('no_proxy', '')}")
+
+
+@pytest.fixture
+def server():
+    with box_server() as running:
+        yield running
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    """Boxes and VMs of its own. Programs and the Wine prefix are slow to make, so shared."""
+    for tool in ("vagrant", "libvirtd", "qemu-system-x86_64", "mmdebstrap"):
+        support.require_tool(tool)
+    folder = tmp_path / "mes expériences"
+    (folder / "cache").mkdir(parents=True)
+    for kept in ("conda-index", "hyperfine", "keys", "packer", "rsabench", "wine", "zig"):
+        (folder / "cache" / kept).symlink_to(cache_dir(kept))
+    monkeypatch.setenv("RSALAB_CACHE", str(folder / "cache"))
+    monkeypatch.setenv("VAGRANT_HOME", str(folder / "vagrant"))
+    yield folder
+    support.rsalab("vm", "destroy")
 
 
 @pytest.fixture

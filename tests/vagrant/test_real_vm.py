@@ -1,19 +1,23 @@
-"""The whole path: the offline box, Vagrant, Ansible and Wine, to a report."""
+"""The whole path: the offline box from a `box_url`, Vagrant, Ansible and Wine, to a report."""
 
+import io
 import json
+import os
 import subprocess
 import sys
+import tarfile
 import time
+from pathlib import Path
 
 import psutil
 import pytest
 
 import support
+from box_server import sha256
 from rsalab.config.load import load_config
 from rsalab.errors import RsalabError, TargetError
-from rsalab.locations import cache_dir
 from rsalab.targets.vagrant import vagrant_target
-from rsalab.targets.vagrant.box import build_offline_box
+from rsalab.targets.vagrant.boxes.debian import build_offline_box
 from rsalab_analysis.runs.loading import load_run
 from rsalab_analysis.statistics import throughput_table
 
@@ -24,7 +28,7 @@ CONFIG = {
     "targets": {
         NAME: {
             "kind": "vagrant",
-            "box": "rsalab-debian",
+            "provider": "libvirt",
             "memory_mb": 512,
             "allow_emulation": True,
         },
@@ -37,20 +41,30 @@ CONFIG = {
 PATIENCE = 1500  # seconds, for an emulated CPU on a busy machine
 
 
+@pytest.fixture(scope="module")
+def offline_box():
+    """The bytes of the box that `make box` gave the user's Vagrant."""
+    support.require_tool("vagrant")
+    support.require_tool("mmdebstrap")
+    box = build_offline_box()
+    home = Path(os.environ.get("VAGRANT_HOME", Path.home() / ".vagrant.d"))
+    (metadata,) = (home / "boxes" / box.name / box.version).rglob("metadata.json")
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        for file in metadata.parent.iterdir():
+            archive.add(file, file.name)
+    return packed.getbuffer()
+
+
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    """With a cache for the VM alone: programs and the Wine prefix take minutes to make again."""
-    for tool in ("vagrant", "libvirtd", "qemu-system-x86_64", "mmdebstrap", "wine"):
-        support.require_tool(tool)
-    folder = tmp_path / "mes expériences"
-    (folder / "cache").mkdir(parents=True)
-    for kept in ("conda-index", "hyperfine", "keys", "rsabench", "wine", "zig"):
-        (folder / "cache" / kept).symlink_to(cache_dir(kept))
-    build_offline_box()
-    monkeypatch.setenv("RSALAB_CACHE", str(folder / "cache"))
-    (folder / "lab.yaml").write_text(json.dumps(CONFIG), encoding="utf-8")
-    yield folder
-    support.rsalab("vm", "destroy")
+def folder(offline_box, lab, server):
+    """Its Vagrant has no box, and the server cuts the download part of the way."""
+    support.require_tool("wine")
+    server.files["/debian.box"], server.cut_after = offline_box, len(offline_box) * 2 // 3
+    source = {"box_url": f"{server.url}/debian.box", "box_sha256": sha256(offline_box)}
+    targets = CONFIG["targets"] | {NAME: CONFIG["targets"][NAME] | source}
+    (lab / "lab.yaml").write_text(json.dumps(CONFIG | {"targets": targets}), encoding="utf-8")
+    return lab
 
 
 def qemu_of(vm):
@@ -109,6 +123,7 @@ def test_a_run_survives_a_restart_and_leaves_nothing_behind(folder):
 
     assert run.returncode == 0, progress
     assert "Trying again" in progress
+    assert " MB, resuming after " in progress
     assert living(started) == qemu_of(vm) == []
     assert support.rsalab("vm", "status").stdout.startswith(f"{NAME}: halted")
 
@@ -120,6 +135,7 @@ def test_a_run_survives_a_restart_and_leaves_nothing_behind(folder):
     guest = measured.manifest.targets[NAME]
     assert guest.emulated == vm.settings.emulated
     assert guest.facts["box_version"] == vm.settings.box_version
+    assert guest.facts["paravirtual_interface"] == ("none" if guest.emulated else "kvm")
     assert {"vagrant", "vagrant-libvirt", "libvirt", "ansible"} <= set(guest.tools)
     report = (out / "report.html").read_text("utf-8")
     assert printed.splitlines()[-1].endswith("report.html")

@@ -1,13 +1,20 @@
 """Whatever is missing is found before any boot, with the command that mends it."""
 
+import platform
+import sys
+
 import pytest
 
 import support
 from rsalab.config.vagrant_spec import VagrantSpec
-from rsalab.errors import MissingToolError, RsalabError
+from rsalab.errors import MissingToolError, RsalabError, TargetError
 from rsalab.targets.vagrant import vagrant_target
+from rsalab.targets.vagrant import virtualbox as virtualbox_module
+from rsalab.targets.vagrant.advice import how_to_install
+from rsalab.targets.vagrant.boxes.choice import choose_box
 from rsalab.targets.vagrant.hypervisor import find_hypervisor
 from rsalab.targets.vagrant.requirements import resolve
+from rsalab.targets.vagrant.settings import read_settings
 from rsalab.targets.vagrant.vm import Vm
 
 pytestmark = pytest.mark.usefixtures("vagrant_home")
@@ -80,10 +87,11 @@ def test_the_newest_version_of_the_default_box_is_chosen(add_box):
 
 
 @pytest.mark.usefixtures("virtualbox")
-def test_missing_winrm_gems(tmp_path, monkeypatch):
+def test_missing_winrm_gems(tmp_path, monkeypatch, add_box):
     """Hides the gems from a Vagrant that has them, with the error of one that has not."""
     (tmp_path / "winrm.rb").write_text('raise LoadError, "cannot load such file -- winrm"')
     monkeypatch.setenv("RUBYLIB", str(tmp_path))
+    add_box("gusztavvargadr/windows-11", "virtualbox", "1.0")
     with pytest.raises(MissingToolError, match=r"vagrant plugin install winrm .* winssh"):
         resolve("a", spec(os="windows"))
 
@@ -116,3 +124,84 @@ def test_the_command_on_vms_that_were_never_made():
     done = support.rsalab("vm", "up", "quick")
     assert done.returncode == 2
     assert "no target of `kind: vagrant`" in done.stderr
+
+
+@pytest.mark.usefixtures("virtualbox")
+def test_without_a_windows_box_a_run_may_fall_back_and_is_told_of_the_builder():
+    with pytest.raises(MissingToolError, match="rsalab vm box --os windows --iso FILE"):
+        resolve("a", spec(os="windows"))
+
+
+def test_a_box_from_the_registry_serves_until_ours_is_installed(add_box):
+    add_box("cloud-image/fedora-43", "libvirt", "1.6.0")
+    add_box("gusztavvargadr/windows-11", "libvirt", "2601.0.0")
+    add_box("rsalab-windows", "libvirt", "20270101.1")
+    assert choose_box(spec(), "libvirt") == ("cloud-image/fedora-43", "1.6.0")
+    assert choose_box(spec(os="windows"), "libvirt") == ("rsalab-windows", "20270101.1")
+
+
+@pytest.mark.parametrize(
+    ("at_load", "version", "kernel", "works"),
+    [
+        ("Y", "7.1.12", "6.14.0-24-generic", False),
+        ("Y", "7.2.0", "6.17.1", False),
+        ("Y", "7.2.14", "6.12.7_1", False),
+        ("Y", "7.2.14", "7.0.14", True),
+        ("N", "7.1.12", "6.14.0-24-generic", True),
+    ],
+)
+def test_kvm_may_hold_the_cpu(stand_in, tmp_path, monkeypatch, at_load, version, kernel, works):
+    (tmp_path / "kvm_amd").mkdir()
+    (tmp_path / "kvm" / "parameters").mkdir(parents=True)
+    (tmp_path / "kvm" / "parameters" / "enable_virt_at_load").write_text(f"{at_load}\n")
+    monkeypatch.setattr(virtualbox_module, "MODULES", tmp_path)
+    monkeypatch.setattr(platform, "release", lambda: kernel)
+    stand_in("VBoxManage", f"echo {version}r1")
+    if works:
+        assert find_hypervisor("virtualbox", False).tools == {"virtualbox": version}
+    else:
+        with pytest.raises(MissingToolError, match="modprobe -r kvm_amd"):
+            find_hypervisor("virtualbox", False)
+
+
+def test_a_boot_that_kvm_prevents_is_not_retried_or_imported_again(stand_in, tmp_path):
+    stand_in("vagrant", f"echo $1 >>{tmp_path}/calls; echo '(VERR_VMX_IN_VMX_ROOT_MODE)'; exit 1")
+    settings = read_settings(support.ROOT / "tests" / "samples" / "vm-1").model_copy(
+        update={"provider": "virtualbox", "private": False, "emulated": False}
+    )
+    for _ in range(2):
+        with pytest.raises(RsalabError, match="modprobe -r kvm_intel") as raised:
+            Vm(settings.id).up(settings)
+        assert not isinstance(raised.value, TargetError)
+    assert (tmp_path / "calls").read_text().split() == ["up", "up"]
+
+
+def test_apple_silicon_is_refused_before_any_advice_to_install(stand_in, monkeypatch):
+    stand_in("vagrant", "exit 127")
+    stand_in("sysctl", "echo 1")
+    monkeypatch.setattr(sys, "platform", "darwin")
+    for system in ("linux", "windows"):
+        with pytest.raises(MissingToolError, match=r"Apple Silicon.*rsalab run quick"):
+            resolve("a", spec(os=system))
+
+
+def test_inside_wsl_the_advice_is_not_to_install_virtualbox(stand_in, monkeypatch, tmp_path):
+    stand_in("wslpath", "true")
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+    with pytest.raises(MissingToolError, match=r"Windows side.*kind: wsl") as raised:
+        find_hypervisor("virtualbox", False)
+    assert "not installed" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("release", "advice"),
+    [
+        ({"ID": "debian"}, "apt-get install vagrant"),
+        ({"ID": "linuxmint", "ID_LIKE": "ubuntu debian"}, "Ubuntu has no package"),
+        ({"ID": "fedora"}, "dnf install vagrant"),
+        ({"ID": "arch"}, "get it from"),
+    ],
+)
+def test_the_advice_fits_the_system(monkeypatch, release, advice):
+    monkeypatch.setattr(platform, "freedesktop_os_release", lambda: release)
+    assert advice in how_to_install("vagrant")

@@ -21,7 +21,8 @@ at_exit do
     vm, provider = machine.config.vm, machine.provider_config
     sizes = if machine.provider_name == :libvirt
               { cpus: provider.cpus, memory: provider.memory,
-                description: provider.description, driver: provider.driver }
+                description: provider.description, driver: provider.driver,
+                hyperv: provider.clock_timers.any? { |timer| timer[:name] == "hypervclock" } }
             else
               provider.customizations.to_h { |_, words| [words[2].delete("-"), words[3]] }
             end
@@ -84,7 +85,8 @@ def winrm_gems(tmp_path, monkeypatch):
 @pytest.mark.usefixtures("virtualbox", "winrm_gems")
 @pytest.mark.parametrize("provider", ["virtualbox", "libvirt"])
 def test_it_validates_and_hostile_values_arrive_unchanged(provider, vagrant_home, add_box):
-    machines = [settings_of(provider, *guest, emulated=guest[0] == "linux") for guest in GUESTS]
+    emulated = {"linux": provider == "libvirt", "windows": False}
+    machines = [settings_of(provider, *guest, emulated[guest[0]]) for guest in GUESTS]
     add_box("some/windows", provider, "1.0", OPINIONATED_BOX)
     (vagrant_home / "Vagrantfile").write_text(REPORTER)
     project = vagrant_home.parent / "it's a <folder> é"
@@ -108,6 +110,9 @@ def test_it_validates_and_hostile_values_arrive_unchanged(provider, vagrant_home
             pasted = ElementTree.fromstring(f"<description>{got['description']}</description>")
             assert pasted.text == f"rsalab target {machine.name}"
             assert got["driver"] == ("qemu" if machine.emulated else "kvm")
+            assert got["hyperv"] == (machine.os == "windows")
+        else:
+            assert got["paravirtprovider"] == {"linux": "kvm", "windows": "hyperv"}[machine.os]
 
 
 def test_the_stored_format_opens_and_a_newer_one_is_refused(tmp_path):
@@ -123,3 +128,22 @@ def test_the_stored_format_opens_and_a_newer_one_is_refused(tmp_path):
 def test_a_quieted_guest_is_never_reused_as_one_that_is_as_shipped():
     ids = {vm_id("a", VagrantSpec(kind="vagrant", quiet=quiet)) for quiet in (True, False)}
     assert len(ids) == 2
+
+
+def test_a_vm_of_the_first_release_keeps_its_folder_and_its_disk():
+    made = read_settings(support.ROOT / "tests" / "samples" / "vm-1")
+    spec = VagrantSpec(kind="vagrant", box=made.box, memory_mb=made.memory_mb)
+    assert vm_id(made.name, spec) == made.id
+    assert made.same_vm(Settings.model_validate(made.model_dump()))
+
+
+@pytest.mark.usefixtures("virtualbox", "winrm_gems")
+@pytest.mark.parametrize("provider", ["virtualbox", "libvirt"])
+def test_the_windows_box_of_our_builder_validates(provider, vagrant_home, add_box, tmp_path):
+    packed = (support.ROOT / "vagrant" / "windows" / "Vagrantfile").read_text()
+    add_box("some/windows", provider, "1.0", packed)
+    for file in ("key", "password"):
+        (next(vagrant_home.glob("boxes/*/1.0/*")) / file).write_text("secret")
+    write_project(tmp_path, [settings_of(provider, "windows", way) for way in ("winrm", "winssh")])
+    answer = ask("vagrant", "validate", folder=tmp_path, provider=provider)
+    assert answer.returncode == 0, answer.stdout + answer.stderr

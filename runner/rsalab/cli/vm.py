@@ -1,11 +1,18 @@
 """`rsalab vm`: look after the virtual machines by hand."""
 
+import sys
+from pathlib import Path
+
 import click
+
+from rsalab.config.vagrant_spec import Provider, checked_box_name
+from rsalab.console import note
+from rsalab.errors import InputError
 
 
 @click.group("vm")
 def command() -> None:
-    """Boot, list, halt or delete virtual machines, or build the offline box.
+    """Boot, list, halt or delete virtual machines, or build a box.
 
     `rsalab run` boots and halts its VMs by itself. Without CONFIG, `status`, `halt` and
     `destroy` act on every VM that rsalab has made.
@@ -13,6 +20,7 @@ def command() -> None:
     \b
     Examples:
       rsalab vm box
+      rsalab vm box --os windows --iso windows-11-evaluation.iso
       rsalab vm up offline
       rsalab vm status
       rsalab vm destroy assa-agyei2023
@@ -60,9 +68,79 @@ def destroy(config: str | None) -> None:
 
 
 @command.command()
-def box() -> None:
-    """Build a small Debian box from the package mirror, unless Vagrant has it."""
-    from rsalab.targets.vagrant.box import build_offline_box
+@click.option(
+    "--os",
+    "system",
+    type=click.Choice(["linux", "windows"], case_sensitive=False),
+    help="By default linux, or windows with --iso.",
+)
+@click.option(
+    "--iso",
+    metavar="FILE",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Microsoft's evaluation ISO, for x64.",
+)
+@click.option(
+    "--accept-licence",
+    "--accept-license",
+    is_flag=True,
+    help="You accept the licence terms of that ISO. Otherwise you are asked.",
+)
+@click.option(
+    "--provider",
+    type=click.Choice(["virtualbox", "libvirt"], case_sensitive=False),
+    help="By default, the one that a run would take.",
+)
+@click.option("--name", type=checked_box_name, metavar="NAME", help="By default, rsalab-windows.")
+@click.option("--allow-emulation", is_flag=True, help="Without KVM, let QEMU emulate the CPU.")
+@click.option(
+    "--timeout",
+    "minutes",
+    metavar="MINUTES",
+    type=click.IntRange(1, 10_000),
+    default=180,
+    show_default=True,
+    help="How long Windows may take to install.",
+)
+def box(
+    system: str | None,
+    iso: Path | None,
+    accept_licence: bool,
+    provider: Provider | None,
+    name: str | None,
+    allow_emulation: bool,
+    minutes: int,
+) -> None:
+    """Build a small Debian box from the package mirror, or a Windows box from your ISO.
 
-    built = build_offline_box()
+    The Debian box is for libvirt, and is built only if Vagrant lacks it. The other options are
+    for Windows.
+    """
+    from rsalab.targets.vagrant.boxes.choice import WINDOWS_BOX, WINDOWS_ISO_PAGE
+    from rsalab.targets.vagrant.boxes.debian import build_offline_box
+    from rsalab.targets.vagrant.boxes.windows import WindowsBuilder
+
+    if system == "windows" or (iso and not system):
+        if iso is None:
+            raise InputError(f"Name an ISO with --iso FILE. Get one from {WINDOWS_ISO_PAGE}.")
+        builder = WindowsBuilder(iso, provider, allow_emulation)
+        if not accept_licence:
+            _ask_for_licence(iso)
+        built = builder.build(name or WINDOWS_BOX, minutes)
+    elif iso or name or provider == "virtualbox":
+        raise InputError(
+            "--iso, --name and --provider virtualbox need --os windows. For Linux, a run "
+            "downloads Fedora's box, or the one that the target's `box_url` names."
+        )
+    else:
+        built = build_offline_box()
     click.echo(f"{built.name} {built.version} ({built.provider})")
+
+
+def _ask_for_licence(iso: Path) -> None:
+    note(
+        f"An unattended installation skips the page with Microsoft's licence terms for {iso.name}, "
+        "and answers it for you. rsalab grants no licence: read them where you got the ISO."
+    )
+    if not (sys.stdin.isatty() and click.confirm("Do you accept those terms?", err=True)):
+        raise InputError("Nothing was installed. If you accept the terms, add --accept-licence.")

@@ -43,10 +43,10 @@ def _fold_case(value: Any) -> Any:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _beside_config(path: Path, info: ValidationInfo) -> Path:
+def beside_config(path: Path, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path.cwd())
     return (folder / path.expanduser()).absolute()
 
 
 AnyCase = BeforeValidator(_fold_case)
-ConfigPath = Annotated[Path, AfterValidator(_beside_config)]  # relative to the config file
+ConfigPath = Annotated[Path, AfterValidator(beside_config)]  # relative to the config file

@@ -68,6 +68,8 @@ def _usable(config: Config, names: Sequence[str]) -> Selection:
         usable += targets
     if missing or not usable:
         raise MissingToolError("\n".join(missing or left_out))
+    for target in usable:
+        target.fetch()
     for reason in left_out:
         note(f"Leaving out {reason}")
     return Selection(config.model_copy(update={"targets": specs, "fallback": None}), usable)

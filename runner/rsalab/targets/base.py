@@ -91,6 +91,9 @@ class Target(ABC):
     def check(self) -> None:
         """Raise MissingToolError if a tool or box is missing. Starts and changes nothing."""
 
+    def fetch(self) -> None:  # noqa: B027
+        """Download what `prepare` needs. Called once every target of the run has passed `check`."""
+
     @abstractmethod
     def prepare(self, stage: StageMaker) -> None:
         """Boot and provision. A second call changes nothing on a healthy machine."""

@@ -9,7 +9,7 @@ from rsalab.console import note
 from rsalab.errors import InputError
 from rsalab.targets.vagrant.connection import connect
 from rsalab.targets.vagrant.program import vagrant_version
-from rsalab.targets.vagrant.requirements import resolve
+from rsalab.targets.vagrant.requirements import fetch, resolve
 from rsalab.targets.vagrant.settings import vm_id
 from rsalab.targets.vagrant.vm import Vm, known_vms
 
@@ -25,8 +25,9 @@ class Status(NamedTuple):
 
 def bring_up(config: str) -> Iterator[Status]:
     """The VMs stay up, until `halt` or the end of a run that uses them."""
-    all_settings = [resolve(name, spec)[0] for name, spec in _specs(config).items()]
-    for settings in all_settings:
+    resolved = [(resolve(name, spec)[0], spec) for name, spec in _specs(config).items()]
+    for settings, spec in resolved:
+        fetch(settings, spec)
         vm = Vm(settings.id)
         with vm.borrowed():
             note(f"Booting {settings.name}.")

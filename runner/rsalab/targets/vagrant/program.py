@@ -1,16 +1,20 @@
 """Calls Vagrant and the hypervisors' own tools, and reads what they print."""
 
+import json
 import os
 import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
 from rsalab.errors import MissingToolError, RsalabError
+from rsalab.targets.vagrant.advice import how_to_install
 
 _QUERY_SECONDS = 180
+_UNPACK_SECONDS = 3600
 _LINES_OF_AN_ERROR = 12
 
 
@@ -43,7 +47,10 @@ def installed(program: str) -> bool:
 
 
 def ask(
-    *command: str, folder: Path | None = None, provider: str | None = None
+    *command: str,
+    folder: Path | None = None,
+    provider: str | None = None,
+    timeout: float = _QUERY_SECONDS,
 ) -> subprocess.CompletedProcess[str]:
     """Runs a short command. One that is absent or never answers has simply failed."""
     try:
@@ -55,7 +62,7 @@ def ask(
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=_QUERY_SECONDS,
+            timeout=timeout,
         )
     except (FileNotFoundError, subprocess.TimeoutExpired) as error:
         return subprocess.CompletedProcess(command, 1, "", str(error))
@@ -83,9 +90,7 @@ def vagrant_version() -> str:
     version = version_in(ask("vagrant", "--version").stdout)
     if version is None:
         raise MissingToolError(
-            "Vagrant is not installed, or `vagrant --version` fails. Install it with "
-            "`sudo apt-get install vagrant` or `sudo dnf install vagrant`, "
-            "or from https://developer.hashicorp.com/vagrant/install."
+            f"Vagrant is not installed, or `vagrant --version` fails: {how_to_install('vagrant')}."
         )
     return version
 
@@ -103,3 +108,26 @@ def installed_boxes() -> list[Box]:
     rows = machine_readable(answer.stdout)
     columns = ([value for kind, value in rows if kind == f"box-{field}"] for field in Box._fields)
     return [Box(*box) for box in zip(*columns, strict=True)]
+
+
+def add_box(file: Path, box: Box) -> None:
+    """Through a catalogue, because a box that is added as a bare file has no version.
+
+    Vagrant unpacks and checks it in a temporary folder, so a failure leaves no half of a box.
+    """
+    with tempfile.TemporaryDirectory(prefix="rsalab-") as scratch:
+        folder = Path(scratch)
+        link = folder / "file.box"  # Vagrant and curl misread some letters of a path
+        link.symlink_to(file.absolute())
+        version = {
+            "version": box.version,
+            "providers": [{"name": box.provider, "url": link.as_uri()}],
+        }
+        catalogue = json.dumps({"name": box.name, "versions": [version]})
+        (folder / "catalogue.json").write_text(catalogue, encoding="utf-8")
+        command = ("vagrant", "box", "add", "--force", "catalogue.json")
+        answer = ask(*command, folder=folder, timeout=_UNPACK_SECONDS)
+    if answer.returncode:
+        raise RsalabError(
+            f"Vagrant refused {file} as a box for {box.provider}:\n{complaint(answer.stderr)}"
+        )

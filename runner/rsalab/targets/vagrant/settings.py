@@ -5,7 +5,7 @@ import json
 import re
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, computed_field
 
 from rsalab.config.vagrant_spec import Communicator, GuestSystem, Provider, VagrantSpec
 from rsalab.errors import RsalabError
@@ -30,6 +30,14 @@ class Settings(BaseModel):
     emulated: bool
     private: bool
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def paravirtual_interface(self) -> str:
+        """Each system gets the one that it knows, or one of them would have a slower clock."""
+        if self.emulated:
+            return "none"
+        return "hyperv" if self.os == "windows" else "kvm"
+
     def same_vm(self, other: "Settings") -> bool:
         """Whether a VM made with the other settings can serve for these."""
         changeable = {"boot_timeout", "communicator"}
@@ -42,6 +50,8 @@ def vm_id(name: str, spec: VagrantSpec) -> str:
     `quiet` is part of it, because a guest that was once quieted is no longer as shipped.
     """
     identity = [name, spec.os, spec.box, spec.box_version, spec.provider]
+    if spec.box_url:
+        identity.append(spec.box_sha256 or spec.box_url)
     text = json.dumps([*identity, spec.cpus, spec.memory_mb, spec.quiet])
     readable = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:24].rstrip("-") or "vm"
     return f"{readable}-{hashlib.sha256(text.encode()).hexdigest()[:10]}"

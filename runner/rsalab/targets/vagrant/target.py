@@ -13,7 +13,7 @@ from rsalab.platforms import Platform, this_platform
 from rsalab.targets.ansible import AnsibleHost, check_ansible
 from rsalab.targets.base import Description, Job, JobResult, Overhead, StageMaker, Target
 from rsalab.targets.vagrant.connection import connect
-from rsalab.targets.vagrant.requirements import resolve
+from rsalab.targets.vagrant.requirements import fetch, resolve
 from rsalab.targets.vagrant.settings import Settings, vm_id
 from rsalab.targets.vagrant.vm import Vm
 from rsalab_analysis.runs.manifest import Fact
@@ -44,12 +44,17 @@ class VagrantTarget(Target):
 
     def check(self) -> None:
         check_ansible()
-        self._resolve()
+        settings, _ = self._resolve()
+        if settings.box_version is None:
+            note(f"{self.name}: the box {settings.box} is not installed yet. A run fetches it.")
         with self.vm.borrowed():
             pass
 
+    def fetch(self) -> None:
+        fetch(self._resolve()[0], self._spec)
+
     def prepare(self, stage: StageMaker) -> None:
-        self._resolve()
+        self.fetch()  # or Vagrant would ask its registry
         with self._working:
             self._stage = stage
             self.vm.claim()
@@ -73,6 +78,7 @@ class VagrantTarget(Target):
             "box_version": settings.box_version,
             "provider": settings.provider,
             "communicator": settings.communicator,
+            "paravirtual_interface": settings.paravirtual_interface,
         }
         return dataclasses.replace(
             guest, emulated=settings.emulated, facts=guest.facts | facts, tools=guest.tools | tools

@@ -20,6 +20,7 @@ from rsalab.targets.vagrant.hypervisor import VIRSH
 from rsalab.targets.vagrant.private_libvirt import PrivateLibvirt
 from rsalab.targets.vagrant.program import ask, complaint, environment, machine_readable
 from rsalab.targets.vagrant.settings import MACHINES_FILE, Settings, read_settings, write_project
+from rsalab.targets.vagrant.virtualbox import kvm_conflict
 
 _COMMAND_SECONDS = 420  # above the longest wait for a guest to shut down
 _IMPORT_SECONDS = 3600  # to copy a Windows box to the hypervisor, before its first boot
@@ -102,10 +103,16 @@ class Vm:
         if settings.private:
             self.libvirt.start()
         self.unfinished = True
-        self._act(
-            *("up", "--provider", settings.provider, "--no-install-provider", "--no-provision"),
-            timeout=settings.boot_timeout + _IMPORT_SECONDS,
-        )
+        try:
+            self._act(
+                *("up", "--provider", settings.provider, "--no-install-provider", "--no-provision"),
+                timeout=settings.boot_timeout + _IMPORT_SECONDS,
+            )
+        except TargetError as error:
+            if cause := kvm_conflict(str(error)):
+                self._booted_once.touch()  # the guest never ran, so its imported disk is whole
+                raise RsalabError(cause) from None  # no TargetError: trying again cannot help
+            raise
         self.unfinished = False
         self._booted_once.touch()
 

@@ -1,7 +1,6 @@
 """Builds a small Debian box from this machine's own package mirror, and adds it to Vagrant."""
 
 import hashlib
-import json
 import os
 import platform
 import re
@@ -17,6 +16,7 @@ from rsalab.errors import MissingToolError, RsalabError
 from rsalab.locations import cache_dir, shipped
 from rsalab.targets.vagrant.program import (
     Box,
+    add_box,
     ask,
     complaint,
     environment,
@@ -56,8 +56,8 @@ def build_offline_box() -> Box:
             log = cache_dir("box") / "build.log"
             note(f"Building the box, which takes a minute or two. The log is {log}.")
             with tempfile.TemporaryDirectory(prefix="rsalab-box-") as folder:
-                _build(Path(folder), log)
-                _add(Path(folder), box)
+                bootstrap(shipped("vagrant") / "box" / "build.sh", Path(folder), log)
+                add_box(Path(folder, "debian.box"), box)
     return box
 
 
@@ -81,12 +81,13 @@ def _suite_and_mirror() -> list[str]:
     return [suite, *ask("apt-get", "indextargets", *query).stdout.split()[:1]]
 
 
-def _build(folder: Path, log: Path) -> None:
+def bootstrap(script: Path, folder: Path, log: Path) -> None:
+    """Runs a script around mmdebstrap, with this machine's suite, mirror and proxy."""
     options = filter(_FETCH_OPTION.match, ask("apt-config", "dump").stdout.splitlines())
     (folder / "apt.conf").write_text("\n".join(options) + "\n", encoding="utf-8")
     with log.open("wb") as output:
         status = subprocess.run(
-            ["sh", shipped("vagrant") / "box" / "build.sh", *_suite_and_mirror()],
+            ["sh", script, *_suite_and_mirror()],
             cwd=folder,
             env=environment(),
             stdin=subprocess.DEVNULL,
@@ -96,13 +97,3 @@ def _build(folder: Path, log: Path) -> None:
     if status:
         said = complaint(log.read_text(encoding="utf-8", errors="replace"))
         raise RsalabError(f"The box could not be built. The end of {log}:\n{said}")
-
-
-def _add(folder: Path, box: Box) -> None:
-    """Through a catalogue, because a box that is added as a bare file has no version."""
-    provider = {"name": box.provider, "url": (folder / "debian.box").as_uri()}
-    catalogue = {"name": box.name, "versions": [{"version": box.version, "providers": [provider]}]}
-    (folder / "catalogue.json").write_text(json.dumps(catalogue), encoding="utf-8")
-    answer = ask("vagrant", "box", "add", "--force", "catalogue.json", folder=folder)
-    if answer.returncode:
-        raise RsalabError(f"Vagrant refused the box:\n{complaint(answer.stdout + answer.stderr)}")

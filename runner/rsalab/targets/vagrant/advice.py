@@ -1,0 +1,50 @@
+"""How to install the VM tools on this system."""
+
+import contextlib
+import platform
+import sys
+
+_HASHICORP = "https://developer.hashicorp.com/vagrant/install"
+_LIBVIRT = "libvirt-daemon-system libvirt-clients qemu-system-x86 qemu-utils dnsmasq-base"
+_BUILD_PLUGIN = "`vagrant plugin install vagrant-libvirt`"
+
+_ADVICE = {
+    "debian": {
+        "vagrant": "run `sudo apt-get install vagrant`",
+        "libvirt": f"run `sudo apt-get install {_LIBVIRT}`",
+        "vagrant-libvirt": f"run `sudo apt-get install vagrant-libvirt` or {_BUILD_PLUGIN}",
+        "ssh": "run `sudo apt-get install openssh-client`",
+        "xorriso": "run `sudo apt-get install xorriso`",
+    },
+    "fedora": {
+        "vagrant": "run `sudo dnf install vagrant`",
+        "libvirt": "run `sudo dnf install @virtualization`",
+        "vagrant-libvirt": f"run `sudo dnf install vagrant-libvirt` or {_BUILD_PLUGIN}",
+        "ssh": "run `sudo dnf install openssh-clients`",
+        "xorriso": "run `sudo dnf install xorriso`",
+    },
+    "macos": {"vagrant": "run `brew install hashicorp/tap/hashicorp-vagrant`"},
+}
+# From 24.04, Ubuntu has no package of Vagrant.
+_ADVICE["ubuntu"] = _ADVICE["debian"] | {
+    "vagrant": f"Ubuntu has no package of it, so install HashiCorp's from {_HASHICORP}",
+    "vagrant-libvirt": f"run `sudo apt-get install libvirt-dev gcc make`, then {_BUILD_PLUGIN}",
+}
+_ELSEWHERE = {"vagrant": f"get it from {_HASHICORP}", "vagrant-libvirt": f"run {_BUILD_PLUGIN}"}
+
+
+def how_to_install(tool: str) -> str:
+    for system in _systems():
+        if advice := _ADVICE.get(system, {}).get(tool):
+            return advice
+    return _ELSEWHERE.get(tool, f"install your system's package of {tool}")
+
+
+def _systems() -> list[str]:
+    """This one, then those that it derives from."""
+    if sys.platform == "darwin":
+        return ["macos"]
+    with contextlib.suppress(OSError):
+        release = platform.freedesktop_os_release()
+        return [release["ID"], *release.get("ID_LIKE", "").split()]
+    return []

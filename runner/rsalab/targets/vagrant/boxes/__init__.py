@@ -1,0 +1,1 @@
+"""Boxes: choosing, downloading and building them. None comes from a registry."""
