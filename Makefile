@@ -36,7 +36,8 @@ install = $(PYTHON) -m uv pip install --quiet --python $(PYTHON) --editable '$(1
 	|| $(PYTHON) -m pip install --quiet --editable '$(1)'
 
 .PHONY: help bench bench-all box replicate nightly nightly-run site nightly-summary history-fetch \
-	history-keep validate bench-peers bench-variants bench-controller test test-windows lint wheel
+	history-keep validate bench-peers bench-variants bench-controller test test-windows test-iso \
+	lint wheel
 
 help:
 	@echo "make bench           the quick preset, on this machine and Wine"
@@ -49,12 +50,15 @@ help:
 	@echo "make bench-variants  each variant's speed-up, beside theory"
 	@echo "make test            the tests"
 	@echo "make test-windows    the acceptance test for a real Windows host, HOSTS=FILE"
+	@echo "make test-iso        the ISO builder, on a stand-in ISO under QEMU"
 	@echo "make lint            the linters and the type checker"
 	@echo "make wheel           an installable wheel, in dist/"
 
 $(READY): pyproject.toml
 	@$(BASE_PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit( \
 		'rsalab needs Python 3.11 or later. Name one, as in: make BASE_PYTHON=python3.12')"
+	@$(BASE_PYTHON) -c "import importlib.util, sys; importlib.util.find_spec('ensurepip') or sys.exit( \
+		'This Python cannot make a .venv. On Debian or Ubuntu: sudo apt-get install python3-venv')"
 	@echo "Installing rsalab in .venv (once)." >&2
 	@$(BASE_PYTHON) -m venv .venv
 	@$(PYTHON) -m pip install --quiet --disable-pip-version-check uv
@@ -128,6 +132,9 @@ test-windows: $(TEST_READY)
 	@test -n "$(HOSTS)" || { echo "Name an inventory: make test-windows HOSTS=FILE" >&2; exit 2; }
 	HOSTS="$(HOSTS)" LIMIT="$(LIMIT)" QUIET="$(QUIET)" \
 		$(PYTHON) -m pytest --verbose tests/windows_acceptance/accept_windows.py
+
+test-iso: $(TEST_READY)
+	$(PYTHON) -m pytest --verbose tests/vagrant/accept_iso.py
 
 # rsabench is always built with warnings as errors, so building it is the compiler's lint.
 lint: $(LINT_READY)

@@ -16,11 +16,18 @@ jobs:
   tests:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
+    # Ubuntu has no package of Vagrant, and the runner's user may not use libvirtd. As root in a
+    # privileged container, the tests start a libvirtd of their own.
+    container:
+      image: debian:12
+      options: --privileged --init
     steps:
+      # Without git, the checkout would be no repository.
+      - run: apt-get update && apt-get install --yes ca-certificates git
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/setup-python@v6
-        with:
-          python-version: "3.11"
-      - run: .ci/run
+      # The checkout and the given home belong to the runner's user, which git and Wine refuse.
+      - run: |
+          chown -R root: .
+          HOME=/root .ci/run
