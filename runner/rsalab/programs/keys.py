@@ -1,13 +1,14 @@
 """The keys of a run: made once on the controller, cached, and pushed to every target."""
 
-import tempfile
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from rsalab.config.model import Config
 from rsalab.errors import InputError
 from rsalab.locations import cache_dir
 from rsalab.programs.local_rsabench import LocalRsabench
+from rsalab.tools.cache import cached_bytes
 from rsalab_analysis.files import file_sha256, write_atomically
 from rsalab_analysis.runs.folder import read_key
 
@@ -27,18 +28,18 @@ def provide_keys(
     """Fills `folder`, keeps what it holds, and gives each key's hash."""
     folder.mkdir(exist_ok=True)
     cache = cache_dir("keys", file_sha256(rsabench.path)[:16], str(config.seed))
+
+    def make(number: int, variant: str, bits: int) -> bytes:
+        announce(f"Making key {number} of {len(wanted)}: {variant}, {bits} bits.")
+        options = ["--variant", variant, "--bits", bits, "--seed", config.seed]
+        return rsabench.call(["keygen", *options], config.timeout).encode()
+
     hashes = {}
     for number, (variant, bits) in enumerate(wanted, start=1):
         name = key_name(variant, bits)
-        if not (cache / name).exists() and not (folder / name).exists():
-            announce(f"Making key {number} of {len(wanted)}: {variant}, {bits} bits.")
-            with tempfile.TemporaryDirectory(dir=cache) as scratch:
-                made = Path(scratch, name)
-                options = ["--variant", variant, "--bits", bits, "--seed", config.seed]
-                rsabench.call(["keygen", *options, "--out", made], config.timeout)
-                write_atomically(cache / name, made.read_bytes())
         if not (folder / name).exists():
-            write_atomically(folder / name, (cache / name).read_bytes())
+            made = cached_bytes(cache / name, partial(make, number, variant, bits))
+            write_atomically(folder / name, made)
         saved = file_sha256(folder / name)
         hashes[name] = known_hashes.get(name, saved)
         if (key := read_key(folder / name, hashes[name])) is None:
