@@ -276,6 +276,20 @@ def test_cancelling_leaves_no_password_in_shared_memory(lab, connect, server, st
     assert not copies()
 
 
+def test_a_host_s_python_need_not_be_one_that_ansible_knows(connect, server, stage):
+    """As with Python 3.15 and Ansible 12, Ansible's own code cannot be imported here."""
+    python = server.home.with_name("new-python")
+    python.write_text(
+        '#!/bin/sh\n[ $# = 0 ] || exec /usr/bin/python3 "$@"\n'
+        "exec /usr/bin/python3 -c 'import sys; sys.modules[\"ansible\"] = None; "
+        "exec(sys.stdin.read())'\n"
+    )
+    python.chmod(0o755)
+    host = connect(ansible_python_interpreter=str(python))
+    host.provision(stage)
+    assert list(host.measure([shell("echo fine")])) == [JobResult(0, "fine\n", "")]
+
+
 def test_an_unknown_host_key_is_refused(lab, connect, stage):
     (lab.folder / "known_hosts").write_text("")
     with pytest.raises(TargetError, match=r"Host key verification failed.*accept its key"):
