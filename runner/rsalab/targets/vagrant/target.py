@@ -21,18 +21,18 @@ from rsalab_analysis.runs.manifest import Fact
 # For a guest that is restarting by itself. After this long it is taken for hung.
 _RESTART_SECONDS = {"linux": 180, "windows": 600}
 _OVERHEADS = {
-    "linux": Overhead(call=3.0, boot=60.0),
+    "linux": Overhead(call=0.05, boot=60.0),
     "windows": Overhead(process=0.05, call=3.0, boot=300.0),
 }
 
 
 class VagrantTarget(Target):
     kind = "vagrant"
-    batched = True
 
     def __init__(self, name: str, spec: VagrantSpec) -> None:
         self.name = name
         self.platform = Platform(spec.os, this_platform().arch)
+        self.batched = spec.communicator == "winrm"  # until the guest can tell
         self.overhead = _OVERHEADS[spec.os]
         self.vm = Vm(vm_id(name, spec))
         self.changed = 0  # tasks that changed the guest in the last provisioning
@@ -131,6 +131,8 @@ class VagrantTarget(Target):
             note(f"Booting {self.name}: {settings.box} under {settings.provider}{emulated}.")
         self.vm.up(settings)
         connection = connect(self.vm)  # anew, since a boot can change the address or port
+        if self._guest:
+            self._guest.close()
         self._guest = guest = AnsibleHost(
             connection.inventory,
             self.vm.id,
@@ -144,6 +146,7 @@ class VagrantTarget(Target):
         if self.vm.cancelled:
             raise TargetError(f"The VM of {self.name} has been released.")
         self.changed = guest.provision(stage)
+        self.batched = guest.batched
 
 
 def vagrant_target(name: str, spec: VagrantSpec) -> VagrantTarget:
