@@ -63,14 +63,16 @@ static limb index_at(const table *t, const power *job, size_t bit) {
     return index;
 }
 
-static void look_up(const table *t, limb *out, const power *const job[], size_t bit) {
-    _Alignas(64) limb index[MOST_LANES];
+static void aim(const table *t, look_up *wanted, const power *const job[], size_t bit) {
     for (size_t lane = 0, word = 0; lane < t->r->lanes; lane++) {
         limb own = index_at(t, job[lane], bit);
         for (; word * t->r->lanes < (lane + 1) * t->r->vector_words; word++)
-            index[word] = own;
+            wanted->index[word] = own;
     }
-    t->r->select(out, t->entries, t->entry_words, t->count, index);
+}
+
+static void select_entry(const table *t, limb *out, const look_up *wanted) {
+    t->r->select(out, wanted);
     if (t->r->unpack)
         t->r->unpack(out, out, t->entry_words);
 }
@@ -88,12 +90,23 @@ void power_by_fixed_windows(const ring *r, limb *out, const limb *base, const po
     fill(&t, base);
 
     size_t bit = bits == 0 ? 0 : (bits - 1) / t.width * t.width;
-    look_up(&t, out, job, bit);
-    while (bit > 0) {
+    look_up wanted = {.table = t.entries, .words = t.entry_words, .entries = t.count};
+    aim(&t, &wanted, job, bit);
+    select_entry(&t, out, &wanted);
+    for (bool has_entry = false; bit > 0;) {
         bit -= t.width;
-        /* First, so that the CPU can overlap it with the squarings. */
-        look_up(&t, t.spare, job, bit);
+        if (!has_entry) {
+            /* First, so that the CPU can overlap it with the squarings. */
+            aim(&t, &wanted, job, bit);
+            select_entry(&t, t.spare, &wanted);
+        }
+        has_entry = r->multiply_and_select && bit > 0;
+        if (has_entry)
+            aim(&t, &wanted, job, bit - t.width);
         r->square(r->context, out, out, t.width);
-        r->multiply(r->context, out, out, t.spare);
+        if (has_entry)
+            r->multiply_and_select(r->context, out, t.spare, &wanted);
+        else
+            r->multiply(r->context, out, out, t.spare);
     }
 }

@@ -22,16 +22,26 @@
 /* `out` may alias an input. `times` is at least 1. */
 typedef KERNEL void multiply_function(const void *context, limb *out, const limb *a, const limb *b);
 typedef KERNEL void square_function(const void *context, limb *out, const limb *a, size_t times);
-/* Word i of `out` = word i of entry index[i % vector_words]. It reads every entry. `index` is
- * aligned to 64 bytes. */
-typedef KERNEL void select_function(limb *out, const limb *table, size_t words, size_t entries,
-                                    const limb index[MOST_LANES]);
+
+/* Word i of the wanted entry is word i of entry index[i % vector_words]. Only `index` is secret. */
+typedef struct {
+    _Alignas(64) limb index[MOST_LANES];
+    const limb *table;
+    size_t words, entries;
+} look_up;
+
+/* out = the wanted entry. It reads every entry. */
+typedef KERNEL void select_function(limb *out, const look_up *wanted);
+/* x = x times `entry`, which then becomes the wanted one. */
+typedef KERNEL void multiply_and_select_function(const void *context, limb *x, limb *entry,
+                                                 const look_up *wanted);
 
 typedef struct {
     const void *context;
     multiply_function *multiply;
     square_function *square;
     select_function *select;
+    multiply_and_select_function *multiply_and_select; /* if quicker than the two apart */
     const limb *one;
     size_t words;               /* of an element */
     size_t lanes, vector_words; /* each lane has an equal run of a vector's words */

@@ -8,94 +8,119 @@
 
 #ifdef HAS_IFMA_KERNELS
 
-#include "arith/ifma/vector.h"
+#include "arith/ifma/scan.h"
 
 #define MOST_VECTORS 20
-/* Up to here the registers hold both operands beside the sums. */
-#define MOST_HELD 6
+/* Up to here a square waits for its quotients, and has registers to spare. */
+#define MOST_WHEN_SHORT 6
+/* Up to here a number stays in registers from one squaring to the next. */
+#define MOST_HELD 8
 
+/* What follows from the length of a run, word by word. */
 typedef struct {
-    /* For vector_permute: each word's source is the first of its run, the next, the one before. */
-    limb first[IFMA_WORDS], next[IFMA_WORDS], previous[IFMA_WORDS];
-    limb firsts, all_but_firsts, all_but_lasts; /* sets of words */
-} __attribute__((may_alias)) run_constants;
+    limb first[IFMA_WORDS], next[IFMA_WORDS], previous[IFMA_WORDS]; /* for vector_permute */
+    limb is_first[IFMA_WORDS], is_not_last[IFMA_WORDS];             /* all ones or 0 */
+} __attribute__((may_alias)) runs;
 
-_Static_assert(sizeof(run_constants) <= LANE_CONSTANT_WORDS * sizeof(limb), "no room");
+#define OF_RUNS(m, member) (*(const vector *)((const runs *)(m)->constants)->member)
 
-/* Two windows on the columns from the present one up. They are apart so that neither waits for the
- * other, and so that a square can count `product` twice. */
+_Static_assert(sizeof(runs) <= LANE_CONSTANT_WORDS * sizeof(limb), "no room");
+
+/* Windows on the columns from the present one up. They are apart so that none waits for another,
+ * and so that a square can count `product` twice. */
 typedef struct {
-    vector product[MOST_VECTORS], rest[MOST_VECTORS];
-    vector dropped;  /* the column that left the windows last is first in each run */
-    vector quotient; /* whose high products with `fold` are still to be added */
+    vector product[MOST_VECTORS], reduction[MOST_VECTORS];
+    vector once[MOST_VECTORS]; /* what a short square must not count twice */
+    vector dropped;            /* the column that left the windows last is first in each run */
+    vector quotient;           /* that column, in every word of the run */
 } sums;
 
-/* Adds a times one digit of b, which lies in vector `row`, and drops a column. Of a square's pairs
- * of vectors only one order is taken. */
-TEMPLATE void add_row(sums *s, const run_constants *c, const vector *a, vector digit, size_t row,
-                    bool is_square, size_t n) {
-    vector above = vector_of(0);
-    UNROLLED for (size_t i = 0; i < n; i++) {
-        if (is_square && i < row)
-            continue;
-        vector *window = is_square && i == row ? s->rest : s->product, factor = a[i];
-        window[i] = add_low_product(window[i], factor, digit);
-        if (i + 1 < n)
-            window[i + 1] = add_high_product(window[i + 1], factor, digit);
-        else if (window == s->product)
-            above = add_high_product(above, factor, digit);
-    }
-    vector lowest = is_square ? vector_add(s->product[0], s->product[0]) : s->product[0];
-    s->dropped = vector_add(s->rest[0], lowest);
-    UNROLLED for (size_t i = 0; i < n - 1; i++) {
-        s->product[i] = s->product[i + 1];
-        s->rest[i] = s->rest[i + 1];
-    }
-    s->product[n - 1] = above;
-    s->rest[n - 1] =
-        vector_permute_into((word_set)c->all_but_lasts, s->dropped, *(const vector *)c->next);
-    if (is_square && row == n - 1)
-        s->rest[n - 1] = add_high_product(s->rest[n - 1], a[n - 1], digit);
+/* Moves each run down one place. */
+TEMPLATE vector move_down(const lane_moduli *m, vector x) {
+    return vector_and(vector_permute(x, OF_RUNS(m, next)), OF_RUNS(m, is_not_last));
 }
 
-/* Replaces the dropped column by its product with `fold`. */
-TEMPLATE void fold_column(sums *s, const run_constants *c, const vector *fold, size_t n) {
-    vector quotient = vector_permute(s->dropped, *(const vector *)c->first);
-    vector carry = vector_shift_right(s->dropped, IFMA_DIGIT_BITS);
-    UNROLLED for (size_t i = 0; i < n; i++) {
-        vector factor = fold[i], sum = add_high_product(s->rest[i], factor, s->quotient);
-        if (i == 0)
-            sum = vector_add_in((word_set)c->firsts, sum, carry);
-        s->rest[i] = add_low_product(sum, factor, quotient);
+/* What the first word of each run has above a digit. */
+TEMPLATE vector carry_of_first(const lane_moduli *m, vector x) {
+    return vector_and(vector_shift_right(x, IFMA_DIGIT_BITS), OF_RUNS(m, is_first));
+}
+
+/* Column i without its share of the reduction. */
+TEMPLATE vector product_column(const sums *s, size_t i, bool is_square, size_t n) {
+    if (!is_square)
+        return s->product[i];
+    vector twice = vector_add(s->product[i], s->product[i]);
+    return n <= MOST_WHEN_SHORT ? vector_add(twice, s->once[i]) : twice;
+}
+
+/* Adds a times one digit of b, which lies in vector `row`; replaces the dropped column by its
+ * product with `fold`; and drops the next. A square takes each pair of vectors in one order. */
+TEMPLATE void add_row(sums *s, const lane_moduli *m, const vector *a, vector digit, size_t row,
+                      bool is_first, bool is_square, size_t n) {
+    const vector *fold = (const vector *)m->fold;
+    vector *once = !is_square ? s->product : n <= MOST_WHEN_SHORT ? s->once : s->reduction;
+    size_t own = is_square ? row : 0; /* the lowest vector of a that this row takes */
+
+    /* First what the next quotient waits for. */
+    vector factor = a[own], quotient = s->quotient;
+    once[own] = add_low_product(once[own], factor, digit);
+    vector column = product_column(s, 0, is_square, n);
+    if (!is_first) {
+        column = vector_add(column, carry_of_first(m, s->dropped));
+        column = add_low_product(vector_add(column, s->reduction[0]), fold[0], quotient);
+    } else if (once == s->reduction) {
+        column = once[0];
     }
-    s->quotient = quotient;
+    s->dropped = column;
+    s->quotient = vector_permute(column, OF_RUNS(m, first));
+
+    UNROLLED_FOR (size_t i = 0; i < n - 1; i++) {
+        s->product[i] = s->product[i + 1];
+        s->reduction[i] = s->reduction[i + 1];
+        s->once[i] = s->once[i + 1];
+    }
+    s->product[n - 1] = s->reduction[n - 1] = s->once[n - 1] = vector_of(0);
+    once[n - 1] = move_down(m, column);
+
+    once[own] = add_high_product(once[own], factor, digit);
+    UNROLLED_FOR (size_t i = 1; i < n; i++) {
+        if (i > own) {
+            factor = a[i];
+            s->product[i - 1] = add_low_product(s->product[i - 1], factor, digit);
+            s->product[i] = add_high_product(s->product[i], factor, digit);
+        }
+    }
+    if (is_first)
+        return;
+    UNROLLED_FOR (size_t i = 0; i < n; i++) {
+        factor = fold[i];
+        if (i > 0)
+            s->reduction[i - 1] = add_low_product(s->reduction[i - 1], factor, quotient);
+        s->reduction[i] = add_high_product(s->reduction[i], factor, quotient);
+    }
 }
 
 /* Clears the dropped column with a multiple of the modulus itself, and adds up the windows. */
 TEMPLATE void clear_last_column(vector *out, const sums *s, const lane_moduli *m, bool is_square,
                                 size_t n) {
-    const run_constants *c = (const run_constants *)m->constants;
-    const vector *value = (const vector *)m->value, *fold = (const vector *)m->fold;
+    const vector *value = (const vector *)m->value;
     vector quotient =
-        add_low_product(vector_of(0), vector_permute(s->dropped, *(const vector *)c->first),
-                        *(const vector *)m->negated_inverse);
-    vector carry =
-        vector_shift_right(vector_add(s->dropped, vector_of(IFMA_DIGIT_MASK)), IFMA_DIGIT_BITS);
-    vector top = vector_permute_into((word_set)c->all_but_lasts, value[0], *(const vector *)c->next);
-    UNROLLED for (size_t i = 0; i < n; i++) {
-        vector product = is_square ? vector_add(s->product[i], s->product[i]) : s->product[i];
-        if (i == 0)
-            product = vector_add_in((word_set)c->firsts, product, carry);
-        vector rest = add_high_product(s->rest[i], fold[i], s->quotient);
-        out[i] = vector_add(add_low_product(product, i + 1 < n ? value[i + 1] : top, quotient),
-                            add_high_product(rest, value[i], quotient));
+        add_low_product(vector_of(0), s->quotient, *(const vector *)m->negated_inverse);
+    vector carry = carry_of_first(m, vector_add(s->dropped, vector_of(IFMA_DIGIT_MASK)));
+    UNROLLED_FOR (size_t i = 0; i < n; i++)
+        out[i] = product_column(s, i, is_square, n);
+    out[0] = vector_add(out[0], carry);
+    UNROLLED_FOR (size_t i = 0; i < n; i++) {
+        vector above = i + 1 < n ? value[i + 1] : move_down(m, value[0]);
+        out[i] = vector_add(add_low_product(out[i], above, quotient),
+                            add_high_product(s->reduction[i], value[i], quotient));
     }
 }
 
 /* Carries from each vector to the next, and returns what leaves the last. */
 TEMPLATE vector ripple(vector *x, size_t n) {
     vector carry = vector_of(0);
-    UNROLLED for (size_t i = 0; i < n; i++) {
+    UNROLLED_FOR (size_t i = 0; i < n; i++) {
         vector sum = vector_add(x[i], carry);
         carry = vector_shift_right(sum, IFMA_DIGIT_BITS);
         x[i] = vector_and(sum, vector_of(IFMA_DIGIT_MASK));
@@ -105,45 +130,48 @@ TEMPLATE vector ripple(vector *x, size_t n) {
 
 /* Brings every digit below 2^52. After one ripple a place can still overflow, if rarely, and its
  * carry can run through any number of places. One addition of two sets of words finds them all. */
-TEMPLATE void carry_fully(vector *x, const run_constants *c, size_t n) {
+TEMPLATE void carry_fully(const lane_moduli *m, vector *x, size_t n) {
     vector carry = ripple(x, n), ones = vector_of(IFMA_DIGIT_MASK), upper = ones;
-    x[0] = vector_add(x[0], vector_permute_into((word_set)c->all_but_firsts, carry,
-                                                *(const vector *)c->previous));
-    UNROLLED for (size_t i = 1; i < n; i++)
+    /* Nothing leaves the last place of a run. */
+    x[0] = vector_add(x[0], vector_permute(carry, OF_RUNS(m, previous)));
+    UNROLLED_FOR (size_t i = 1; i < n; i++)
         upper = vector_and(upper, x[i]);
     /* Unless all its upper digits are full, a place passes nothing on. */
     vector lowest = vector_blend(words_equal(upper, ones), vector_of(0), x[0]);
     word_set overflows = words_equal(vector_shift_right(lowest, IFMA_DIGIT_BITS), vector_of(1));
-    x[0] = vector_add_in(words_carried_into(overflows, words_equal(lowest, ones)), x[0],
-                         vector_of(1));
+    x[0] =
+        vector_add_in(words_carried_into(overflows, words_equal(lowest, ones)), x[0], vector_of(1));
     ripple(x, n);
 }
 
-/* out = a b / L, in n vectors each. `out` may alias a or b. */
+/* out = a b / L, in n vectors each. `out` may alias a or b. If `next` is set, its entry is looked
+ * up meanwhile, while the multiplier leaves the loads idle. */
 TEMPLATE void multiply_vectors(const lane_moduli *m, vector *out, const vector *a, const vector *b,
-                               bool is_square, size_t n) {
-    const run_constants constants = *(const run_constants *)m->constants, *c = &constants;
-    const vector *fold = (const vector *)m->fold;
+                               table_scan *next, bool is_square, size_t n) {
     sums s;
-    UNROLLED for (size_t i = 0; i < n; i++)
-        s.product[i] = s.rest[i] = vector_of(0);
-    s.quotient = vector_of(0);
-    size_t left = m->digits;
-    for (vector place = *(const vector *)c->first;; place = vector_add(place, vector_of(1))) {
-        UNROLLED for (size_t row = 0; row < n; row++) {
-            if (n > MOST_HELD)
+    UNROLLED_FOR (size_t i = 0; i < n; i++)
+        s.product[i] = s.reduction[i] = s.once[i] = vector_of(0);
+    s.dropped = s.quotient = vector_of(0);
+    size_t digits = m->digits, done = 0;
+    for (vector place = OF_RUNS(m, first);; place = vector_add(place, vector_of(1))) {
+        UNROLLED_FOR (size_t row = 0; row < n; row++) {
+            if (n > MOST_WHEN_SHORT || next)
                 FORGET_MEMORY();
-            add_row(&s, c, a, vector_permute(b[row], place), row, is_square, n);
-            if (--left == 0)
+            add_row(&s, m, a, vector_permute(b[row], place), row, row == 0 && done == 0, is_square,
+                    n);
+            if (next && next->left > 0)
+                scan_entry(next, n);
+            if (next && next->left > 0 && n <= MOST_WHEN_SHORT) /* it has fewer rows than entries */
+                scan_entry(next, n);
+            if (++done == digits)
                 goto last_column;
-            fold_column(&s, c, fold, n);
         }
     }
 last_column:;
     vector result[MOST_VECTORS];
     clear_last_column(result, &s, m, is_square, n);
-    carry_fully(result, c, n);
-    UNROLLED for (size_t i = 0; i < n; i++)
+    carry_fully(m, result, n);
+    UNROLLED_FOR (size_t i = 0; i < n; i++)
         out[i] = result[i];
 }
 
@@ -151,39 +179,60 @@ TEMPLATE void square_vectors(const lane_moduli *m, vector *out, const vector *a,
                              size_t n) {
     if (n > MOST_HELD) {
         for (; times > 0; times--, a = out)
-            multiply_vectors(m, out, a, a, true, n);
+            multiply_vectors(m, out, a, a, NULL, true, n);
         return;
     }
     vector held[MOST_VECTORS];
-    UNROLLED for (size_t i = 0; i < n; i++)
+    UNROLLED_FOR (size_t i = 0; i < n; i++)
         held[i] = a[i];
     for (; times > 0; times--)
-        multiply_vectors(m, held, held, held, true, n);
-    UNROLLED for (size_t i = 0; i < n; i++)
+        multiply_vectors(m, held, held, held, NULL, true, n);
+    UNROLLED_FOR (size_t i = 0; i < n; i++)
         out[i] = held[i];
+}
+
+TEMPLATE void multiply_and_select(const lane_moduli *m, vector *x, vector *entry,
+                                  const look_up *wanted, size_t n) {
+    table_scan next;
+    start_scan(&next, wanted, 0, n, n);
+    multiply_vectors(m, x, x, entry, &next, false, n);
+    finish_scan(&next, entry, n);
 }
 
 /* Only moduli of over 4096 bits need the last three. */
 #define EACH_SIZE(X) X(1) X(2) X(3) X(4) X(5) X(6) X(7) X(8) X(9) X(10) X(12) X(16) X(20)
 
+/* Those with the rows and the registers to gather an entry of the table beside a product. */
+#define EACH_SELECTING_SIZE(X) X(3) X(4) X(5) X(6) X(7) X(8)
+
 #define FUNCTIONS(n)                                                                               \
     VECTOR_CODE static KERNEL void multiply_##n(const void *m, limb *out, const limb *a,           \
                                                 const limb *b) {                                   \
-        multiply_vectors(m, (vector *)out, (const vector *)a, (const vector *)b, false, n);        \
+        multiply_vectors(m, (vector *)out, (const vector *)a, (const vector *)b, NULL, false, n);  \
     }                                                                                              \
     VECTOR_CODE static KERNEL void square_##n(const void *m, limb *out, const limb *a,             \
                                               size_t times) {                                      \
         square_vectors(m, (vector *)out, (const vector *)a, times, n);                             \
     }
+#define SELECTING_FUNCTION(n)                                                                      \
+    VECTOR_CODE static KERNEL void multiply_and_select_##n(const void *m, limb *x, limb *entry,    \
+                                                           const look_up *wanted) {                \
+        multiply_and_select(m, (vector *)x, (vector *)entry, wanted, n);                           \
+    }
 #define ROW(n) {n, multiply_##n, square_##n},
+#define SELECTING_ROW(n) [n] = multiply_and_select_##n,
 
 EACH_SIZE(FUNCTIONS)
+EACH_SELECTING_SIZE(SELECTING_FUNCTION)
 
 static const struct size {
     size_t vectors;
     multiply_function *multiply;
     square_function *square;
 } SIZES[] = {EACH_SIZE(ROW)};
+
+static multiply_and_select_function *const SELECTING[MOST_VECTORS + 1] = {
+    EACH_SELECTING_SIZE(SELECTING_ROW)};
 
 /* The smallest that holds the digits, or else the largest. */
 static const struct size *size_for(size_t lanes, size_t digits) {
@@ -206,20 +255,19 @@ static size_t cycles(const lane_kernels *kernels, size_t digits) {
 }
 
 static void start(ring *r, lane_moduli *m) {
-    run_constants *c = (run_constants *)m->constants;
+    runs *c = (runs *)m->constants;
     size_t last = IFMA_WORDS / r->lanes - 1;
-    c->firsts = c->all_but_firsts = c->all_but_lasts = 0;
     for (size_t word = 0; word < IFMA_WORDS; word++) {
         c->first[word] = word & ~last;
         c->next[word] = word + 1;
         c->previous[word] = word - 1;
-        c->firsts |= (limb)((word & last) == 0) << word;
-        c->all_but_firsts |= (limb)((word & last) != 0) << word;
-        c->all_but_lasts |= (limb)((word & last) != last) << word;
+        c->is_first[word] = (word & last) == 0 ? UINT64_MAX : 0;
+        c->is_not_last[word] = (word & last) != last ? UINT64_MAX : 0;
     }
     const struct size *size = size_for(r->lanes, m->digits);
     r->multiply = size->multiply;
     r->square = size->square;
+    r->multiply_and_select = SELECTING[size->vectors];
     r->select = ifma_select;
     r->entries_per_multiply = 4 * m->digits + 16;
 }

@@ -1,15 +1,18 @@
 /* vector.h in AVX-512. Assembly stands where a compiler could choose other instructions: ones that
- * go through a general register, or that skip a masked load. */
+ * go through a general register, or that skip a masked load. It is volatile where the order of the
+ * source is the one that needs fewest registers. */
 
 typedef limb vector __attribute__((vector_size(64), may_alias));
 
-#define VECTOR_CODE __attribute__((target("avx512f,avx512dq,avx512ifma")))
-#define TEMPLATE VECTOR_CODE static inline __attribute__((always_inline))
 #ifdef __clang__
-#define UNROLLED _Pragma("clang loop unroll(full)")
-#else
-#define UNROLLED /* GCC builds only the sanitizers' test */
+/* Without no_builtin, loops over registers would become calls of memset and memmove. */
+#define VECTOR_CODE __attribute__((target("avx512f,avx512dq,avx512ifma"), no_builtin))
+#define UNROLLED_FOR _Pragma("clang loop unroll(full)") for
+#else /* GCC builds only the sanitizers' test */
+#define VECTOR_CODE __attribute__((target("avx512f,avx512dq,avx512ifma")))
+#define UNROLLED_FOR for
 #endif
+#define TEMPLATE VECTOR_CODE static inline __attribute__((always_inline))
 
 TEMPLATE vector vector_of(limb x) {
     return (vector){x, x, x, x, x, x, x, x};
@@ -28,29 +31,23 @@ TEMPLATE vector vector_shift_right(vector a, unsigned places) {
 }
 
 TEMPLATE vector add_low_product(vector sum, vector a, vector b) {
-    __asm__("vpmadd52luq %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    __asm__ volatile("vpmadd52luq %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
     return sum;
 }
 
 TEMPLATE vector add_high_product(vector sum, vector a, vector b) {
-    __asm__("vpmadd52huq %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
+    __asm__ volatile("vpmadd52huq %2, %1, %0" : "+v"(sum) : "v"(a), "v"(b));
     return sum;
 }
 
 TEMPLATE vector vector_permute(vector a, vector from) {
     vector out;
-    __asm__("vpermq %1, %2, %0" : "=v"(out) : "v"(a), "v"(from));
-    return out;
-}
-
-TEMPLATE vector vector_permute_into(word_set kept, vector a, vector from) {
-    vector out;
-    __asm__("vpermq %1, %2, %0%{%3%}%{z%}" : "=v"(out) : "v"(a), "v"(from), "Yk"(kept));
+    __asm__ volatile("vpermq %1, %2, %0" : "=v"(out) : "v"(a), "v"(from));
     return out;
 }
 
 TEMPLATE vector vector_blend(word_set chosen, vector a, vector b) {
-    __asm__("vmovdqa64 %1, %0%{%2%}" : "+v"(a) : "v"(b), "Yk"(chosen));
+    __asm__ volatile("vmovdqa64 %1, %0%{%2%}" : "+v"(a) : "v"(b), "Yk"(chosen));
     return a;
 }
 

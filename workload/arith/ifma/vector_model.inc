@@ -7,7 +7,7 @@ typedef struct {
 /* A function of a kernel; one that is copied for each constant size; and a loop over that size. */
 #define VECTOR_CODE
 #define TEMPLATE static __attribute__((noinline, unused))
-#define UNROLLED
+#define UNROLLED_FOR for
 
 #define EACH_WORD(expression)                                                                      \
     vector out;                                                                                    \
@@ -47,11 +47,6 @@ static inline vector add_high_product(vector sum, vector a, vector b) {
 /* `from` is public. */
 static inline vector vector_permute(vector a, vector from) {
     EACH_WORD(a.word[from.word[i] % IFMA_WORDS]);
-}
-
-/* The same, with 0 in the words that are not `kept`. */
-static inline vector vector_permute_into(word_set kept, vector a, vector from) {
-    EACH_WORD(a.word[from.word[i] % IFMA_WORDS] & limb_mask(kept >> i & 1));
 }
 
 /* b in the `chosen` words, and a in the others. */

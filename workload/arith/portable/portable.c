@@ -27,11 +27,12 @@ static KERNEL void square(const void *context, limb *out, const limb *a, size_t 
     }
 }
 
-static KERNEL void select(limb *out, const limb *table, size_t words, size_t entries,
-                          const limb index[MOST_LANES]) {
+static KERNEL void select(limb *out, const look_up *wanted) {
+    const limb *table = wanted->table;
+    size_t words = wanted->words, entries = wanted->entries;
     limb mask[MAX_TABLE_ENTRIES];
     for (size_t entry = 0; entry < entries; entry++)
-        mask[entry] = limb_zero_mask(index[0] ^ entry);
+        mask[entry] = limb_zero_mask(wanted->index[0] ^ entry);
     for (size_t at = 0; at < words; at += VECTOR_WORDS) {
         limb found[VECTOR_WORDS] = {0};
         for (size_t entry = 0; entry < entries; entry++)

@@ -86,25 +86,26 @@ AVX2 static inline __attribute__((always_inline)) size_t select_vectors(
     return count * VECTOR_WORDS;
 }
 
-AVX2 KERNEL void select_avx2(limb *out, const limb *table, size_t words, size_t entries,
-                             const limb index[MOST_LANES]) {
-    vector wanted = {index[0], index[1], index[2], index[3]};
+AVX2 KERNEL void select_avx2(limb *out, const look_up *wanted) {
+    const limb *table = wanted->table;
+    size_t words = wanted->words, entries = wanted->entries;
+    vector index = {wanted->index[0], wanted->index[1], wanted->index[2], wanted->index[3]};
     for (size_t at = 0; at < words;) {
         size_t left = (words - at) / VECTOR_WORDS;
         if (left >= SELECT_VECTORS)
-            at += select_vectors(out + at, table + at, words, entries, wanted, SELECT_VECTORS);
+            at += select_vectors(out + at, table + at, words, entries, index, SELECT_VECTORS);
         else if (left >= 8)
-            at += select_vectors(out + at, table + at, words, entries, wanted, 8);
+            at += select_vectors(out + at, table + at, words, entries, index, 8);
         else if (left >= 6)
-            at += select_vectors(out + at, table + at, words, entries, wanted, 6);
+            at += select_vectors(out + at, table + at, words, entries, index, 6);
         else if (left >= 4)
-            at += select_vectors(out + at, table + at, words, entries, wanted, 4);
+            at += select_vectors(out + at, table + at, words, entries, index, 4);
         else if (left == 3)
-            at += select_vectors(out + at, table + at, words, entries, wanted, 3);
+            at += select_vectors(out + at, table + at, words, entries, index, 3);
         else if (left == 2)
-            at += select_vectors(out + at, table + at, words, entries, wanted, 2);
+            at += select_vectors(out + at, table + at, words, entries, index, 2);
         else
-            at += select_vectors(out + at, table + at, words, entries, wanted, 1);
+            at += select_vectors(out + at, table + at, words, entries, index, 1);
     }
 }
 
