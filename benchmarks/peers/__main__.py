@@ -1,13 +1,16 @@
 """Our arithmetic against OpenSSL and GMP, and against a smooth curve through its own sizes.
 
-    python -m benchmarks.peers [openssl] [keygen] [curve] [gmp] [--rounds N] [--cpu-time]
+    python -m benchmarks.peers [SECTION ...] [--rounds N] [--older RSABENCH] [--cpu-time]
 
-The sides take turns within each round, and the round is the unit of each 95% interval. A goal is
-met only if the whole interval meets it. The exit status is 1 unless every goal is met.
+The sides take turns of about a millisecond on one core, and the round is the unit of each 95%
+interval. A goal is met only if the whole interval meets it. The exit status is 1 unless every goal
+is met.
 """
 
 import argparse
 import ctypes
+import inspect
+import os
 import subprocess
 import sys
 import tempfile
@@ -23,10 +26,10 @@ from .sides import Bench
 def print_setting(bench: Bench, sections: Sequence[str], rounds: int) -> None:
     paths = ", ".join(f"`{engine}` on {path}" for engine, path in bench.paths.items())
     print(f"{bench.ask('facts').get('cpu_model', 'An unknown CPU')}: {paths}.")
-    print(f"{rounds} rounds, in {'CPU' if bench.cpu_time else 'elapsed'} time.")
+    print(f"{rounds} rounds.", *["Whole processes are in CPU time."] * bench.cpu_time)
     if "lanes" not in bench.paths:
         print("This CPU has no AVX2, so the goals of `lanes` are not measured.")
-    if {"openssl", "keygen"} & set(sections):
+    if {"openssl", "speed", "keygen"} & set(sections):
         print(subprocess.check_output([bench.openssl, "version"], text=True).strip())
     if "gmp" in sections:
         print("GMP", (ctypes.c_char_p.in_dll(bench.gmp, "__gmp_version").value or b"").decode())
@@ -36,22 +39,27 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("sections", nargs="*", metavar="SECTION", help="by default, all")
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
     parser.add_argument("--rounds", type=int, default=10)
-    parser.add_argument("--cpu-time", action="store_true", help="for a machine that is not quiet")
+    parser.add_argument("--cpu-time", action="store_true", help="for `speed` and `keygen`")
+    parser.add_argument("--older", type=Path, help="an rsabench from before the IFMA paths")
     given = parser.parse_args()
-    sections = given.sections or list(SECTIONS)
+    sections = given.sections or [name for name in SECTIONS if name != "older" or given.older]
     if not set(sections) <= set(SECTIONS):
         parser.error(f"the sections are {', '.join(SECTIONS)}")
+    if "older" in sections and not (given.older and given.older.is_file()):
+        parser.error("--older must name a file, which `rsalab build` of the older version prints")
     if given.rounds < 2:
         parser.error("--rounds must be 2 or more")
 
     all_met = True
     with tempfile.TemporaryDirectory() as folder:
-        bench = Bench(Path(folder), given.cpu_time)
+        bench = Bench(Path(folder), given.cpu_time, given.older and given.older.resolve())
         print_setting(bench, sections, given.rounds)
+        if sys.platform == "linux":
+            os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
         for measure in map(SECTIONS.__getitem__, sections):
-            print(f"\n{measure.__doc__}\n")
+            print(f"\n{inspect.getdoc(measure)}\n")
             print("| Case | Ratio | 95% interval | Goal | Verdict |\n|---|--:|---|---|---|")
             for row in measure(bench, given.rounds):
                 print(row, flush=True)

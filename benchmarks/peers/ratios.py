@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rsalab_analysis.statistics.estimate import estimate
+from rsalab_analysis.statistics.estimate import Floats, estimate
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,11 @@ class Row:
 
     @classmethod
     def of(
-        cls, what: str, ratios: Sequence[float], least: float | None = None, most: float = math.inf
+        cls,
+        what: str,
+        ratios: Sequence[float] | Floats,
+        least: float | None = None,
+        most: float = math.inf,
     ) -> "Row":
         """From one ratio for each round, of sides that took turns on one machine."""
         one_boot = np.zeros(len(ratios), np.int64)

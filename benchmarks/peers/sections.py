@@ -1,55 +1,79 @@
 """What is compared. The docstring of a section is printed above its table."""
 
-import random
-from collections import defaultdict
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
 from .ratios import Row, off_curve
 from .sides import Bench
+from .turns import take_turns
 
-# Variant and bits; then the least ratio to OpenSSL for each operation and engine.
-SPEED_GOALS: dict[tuple[str, int], dict[tuple[str, str], float | None]] = {
-    ("crt", bits): {
-        ("sign", "mont"): 0.95,
-        ("verify", "mont"): 1.0,
-        ("sign", "lanes"): 1.25 if bits >= 2048 else None,
-    }
-    for bits in (1024, 2048, 3072, 4096)
-} | {("multiprime-3", 2048): {("sign", "mont"): 1.6}}
+SIZES = (1024, 2048, 3072, 4096)
+OPERATIONS = ("sign", "verify")
+Goals = dict[tuple[str, str, str], dict[int, float]]
+# The least ratio to OpenSSL, by variant, operation and engine, and then by bits.
+GOALS_WITH_IFMA: Goals = {
+    ("crt", "sign", "mont"): {1024: 1.3, 2048: 1.5, 3072: 1.5, 4096: 1.2},
+    ("crt", "sign", "lanes"): {1024: 3, 2048: 3, 3072: 2.4, 4096: 2.4},
+    ("crt", "verify", "mont"): {1024: 1.2, 2048: 1.4, 3072: 1.4, 4096: 1.4},
+    ("multiprime-3", "sign", "mont"): {2048: 2.5},
+}
+GOALS_WITHOUT_IFMA: Goals = {
+    ("crt", "sign", "mont"): dict.fromkeys(SIZES, 0.95),
+    ("crt", "sign", "lanes"): dict.fromkeys(SIZES[1:], 1.25),
+    ("crt", "verify", "mont"): dict.fromkeys(SIZES, 1.0),
+    ("multiprime-3", "sign", "mont"): {2048: 1.6},
+}
+CASES = [("crt", bits, op) for op in OPERATIONS for bits in SIZES] + [
+    ("multiprime-3", 2048, "sign")
+]
 KEYS, KEYS_PER_ROUND, KEY_BITS = 100, 10, 2048
 CURVE_BITS = range(1024, 4097, 128)
 CURVE_TOLERANCE = 0.15
 GMP_BITS = (512, 704, 1024, 1408, 1536, 2048)
-SAMPLE_SECONDS = 0.15
-CURVE_SAMPLE_SECONDS, CURVE_ROUNDS_FACTOR = 0.01, 3
+# For each side in each round.
+LONG_SECONDS, SHORT_SECONDS, CURVE_SECONDS = 0.15, 0.04, 0.02
+# An older program cannot take turns, so each of its samples is a process.
+PROCESS_SECONDS = 0.004
+NO_SLOWER = 0.97
+
+
+def _montgomery_engines(bench: Bench) -> list[str]:
+    return [engine for engine in bench.paths if engine != "division"]
 
 
 def against_openssl(bench: Bench, rounds: int) -> Iterator[Row]:
-    """Our speed over that of `openssl speed`, each run of which lies between two of ours."""
-    for (variant, bits), goals in SPEED_GOALS.items():
-        ours = {
-            (operation, engine): bench.ours(variant, bits, operation, engine, SAMPLE_SECONDS)
-            for operation, engine in goals
-            if engine in bench.paths
-        }
-        ratios = defaultdict(list)
-        for _ in range(rounds):
-            before = {cell: side() for cell, side in ours.items()}
-            theirs = bench.openssl_speed(variant, bits)
-            for cell, side in reversed(ours.items()):
-                ratios[cell].append(2 * theirs[cell[0]] / (before[cell] + side()))
-        for cell in ours:
-            yield Row.of(f"`{variant}` {bits} {cell[0]}, `{cell[1]}`", ratios[cell], goals[cell])
+    """Our speed over OpenSSL's, in the calls that `openssl speed` times."""
+    goals = GOALS_WITH_IFMA if bench.has_ifma else GOALS_WITHOUT_IFMA
+    for variant, bits, operation in CASES:
+        ours = {e: bench.ours(variant, bits, operation, e) for e in _montgomery_engines(bench)}
+        theirs = bench.libcrypto(variant, bits, operation)
+        seconds = take_turns(ours | {"openssl": theirs}, rounds, LONG_SECONDS)
+        for engine in ours:
+            what = f"`{variant}` {bits} {operation}, `{engine}`"
+            goal = goals.get((variant, operation, engine), {}).get(bits)
+            yield Row.of(what, seconds["openssl"] / seconds[engine], goal)
+
+
+def against_speed(bench: Bench, rounds: int) -> Iterator[Row]:
+    """A check: the speed of those calls over that of `openssl speed`, which takes no turns."""
+    for variant in ("crt", "multiprime-3"):
+        sides = {operation: bench.libcrypto(variant, 2048, operation) for operation in OPERATIONS}
+        pairs = [
+            (bench.openssl_speed(variant, 2048), take_turns(sides, 1, LONG_SECONDS))
+            for _ in range(max(2, rounds // 2))
+        ]
+        for operation in OPERATIONS:
+            ratios = [speed[operation] / calls[operation][0] for speed, calls in pairs]
+            yield Row.of(f"`{variant}` 2048 {operation}", ratios)
 
 
 def against_genpkey(bench: Bench, _rounds: int) -> Iterator[Row]:
     """Our speed over that of `openssl genpkey`. Each side starts a process for each key."""
     out = bench.folder / "made"
     ours = [bench.rsabench, "keygen", "--variant", "crt", "--bits", KEY_BITS, "--out", out]
-    theirs = [bench.openssl, "genpkey", "-algorithm", "RSA", "-out", out]
-    theirs += ["-pkeyopt", f"rsa_keygen_bits:{KEY_BITS}"]
+    theirs = bench.genpkey("crt", KEY_BITS, out)
     seconds = np.array(
         [
             (bench.process_seconds(*theirs), bench.process_seconds(*ours, "--seed", seed))
@@ -58,42 +82,73 @@ def against_genpkey(bench: Bench, _rounds: int) -> Iterator[Row]:
     )
     # The times have a long tail and it is their sum that counts, so a round has several keys.
     totals = seconds.reshape(-1, KEYS_PER_ROUND, 2).sum(axis=1)
-    yield Row.of(f"`crt` {KEY_BITS} keygen, {KEYS} keys", list(totals[:, 0] / totals[:, 1]), 1.0)
+    yield Row.of(f"`crt` {KEY_BITS} keygen, {KEYS} keys", totals[:, 0] / totals[:, 1], 1.0)
 
 
 def against_curve(bench: Bench, rounds: int) -> Iterator[Row]:
-    """The time of `crt` on `mont` over that of a smooth curve through the other sizes."""
-    order = random.Random(1)
-    for operation in ("sign", "verify"):
-        sides = {
-            bits: bench.ours("crt", bits, operation, "mont", CURVE_SAMPLE_SECONDS, unit=1)
-            for bits in CURVE_BITS
-        }
-        # Each sample lies between two of one size, which takes out drifts in the machine's speed.
-        reference, ratios = sides[CURVE_BITS[0]], []
-        for _ in range(CURVE_ROUNDS_FACTOR * rounds):
-            relative, after = {}, reference()
-            for bits in order.sample(CURVE_BITS, len(CURVE_BITS)):
-                before, seconds, after = after, sides[bits](), reference()
-                relative[bits] = seconds / (before + after)
-            ratios.append(off_curve(CURVE_BITS, [relative[bits] for bits in CURVE_BITS]))
-        for bits, found in zip(CURVE_BITS, zip(*ratios, strict=True), strict=True):
-            yield Row.of(f"{bits} {operation}", found, 1 - CURVE_TOLERANCE, 1 + CURVE_TOLERANCE)
+    """For `crt`: the time of `scalar` over that of a smooth curve through its other sizes, and the
+    speed of `mont` over that of `scalar`."""
+    # Without IFMA the two are the same code.
+    engines = ("scalar", "mont") if bench.has_ifma else ("scalar",)
+    for operation in OPERATIONS:
+        sides = {(e, b): bench.ours("crt", b, operation, e) for e in engines for b in CURVE_BITS}
+        seconds = take_turns(sides, rounds, CURVE_SECONDS)
+        by_round = np.transpose([seconds["scalar", bits] for bits in CURVE_BITS])
+        ratios = np.transpose([off_curve(CURVE_BITS, times) for times in by_round])
+        for bits, found in zip(CURVE_BITS, ratios, strict=True):
+            what = f"{bits} {operation}, `scalar` to its curve"
+            yield Row.of(what, found, 1 - CURVE_TOLERANCE, 1 + CURVE_TOLERANCE)
+        for bits in CURVE_BITS if bench.has_ifma else ():
+            what = f"{bits} {operation}, `mont` to `scalar`"
+            yield Row.of(what, seconds["scalar", bits] / seconds["mont", bits], 1.0)
+
+
+def least_ifma_instructions(bits: int) -> float:
+    """For a `crt` decryption with every word of every vector in use: for each prime a squaring for
+    each bit and a product for each five, by the schoolbook method, each with its reduction."""
+    digits = math.ceil(bits / 2 / 52)
+    square, product = digits * (digits + 1) / 2 + digits**2, 2 * digits**2
+    halves, words = 2, 8
+    return bits * (square + product / 5) * halves / words
+
+
+def against_multiplier(bench: Bench, rounds: int) -> Iterator[Row]:
+    """The speed of `crt` decryption over that of the IFMA multiplier doing nothing else."""
+    for bits in SIZES if bench.has_ifma else ():
+        ours = {engine: bench.ours("crt", bits, "decrypt", engine) for engine in ("mont", "lanes")}
+        seconds = take_turns(ours | {"1000": bench.multiplier()}, rounds, SHORT_SECONDS)
+        limit = seconds["1000"] / 1000 * least_ifma_instructions(bits)
+        for engine in ours:
+            yield Row.of(f"{bits} bits, `{engine}`", limit / seconds[engine])
 
 
 def against_gmp(bench: Bench, rounds: int) -> Iterator[Row]:
     """Our speed over that of GMP's `mpz_powm_sec`, for one exponent as long as the modulus."""
     for bits in GMP_BITS:
-        theirs = bench.gmp_power(bits, SAMPLE_SECONDS / 2)
-        for engine in bench.paths:
-            ours = bench.ours("standard", bits, "decrypt", engine, SAMPLE_SECONDS / 2)
-            ratios = [theirs() / ours() for _ in range(rounds)]
-            yield Row.of(f"{bits} bits, `{engine}`", ratios)
+        ours = {engine: bench.ours("standard", bits, "decrypt", engine) for engine in bench.paths}
+        seconds = take_turns(ours | {"gmp": bench.gmp_power(bits)}, rounds, SHORT_SECONDS)
+        for engine in ours:
+            yield Row.of(f"{bits} bits, `{engine}`", seconds["gmp"] / seconds[engine])
+
+
+def against_older(bench: Bench, rounds: int) -> Iterator[Row]:
+    """For `crt`: the speed of each path without IFMA over that of the rsabench in `--older`."""
+    ways = [("mont", "avx2"), ("lanes", "avx2"), ("division", "avx2"), ("mont", "portable")]
+    for engine, cap in (way for way in ways if way[0] in bench.paths):
+        for bits in (1024, 2048, 4096) if (engine, cap) in ways[:2] else (2048,):
+            for operation in OPERATIONS:
+                sides = bench.new_and_older(bits, operation, engine, cap)
+                seconds = take_turns(sides, rounds, SHORT_SECONDS / 2, PROCESS_SECONDS)
+                what = f"{bits} {operation}, `{engine}` up to `{cap}`"
+                yield Row.of(what, seconds["older"] / seconds["new"], NO_SLOWER)
 
 
 SECTIONS = {
     "openssl": against_openssl,
-    "keygen": against_genpkey,
     "curve": against_curve,
+    "limit": against_multiplier,
+    "older": against_older,
+    "speed": against_speed,
+    "keygen": against_genpkey,
     "gmp": against_gmp,
 }
