@@ -23,6 +23,11 @@ matrix:
   - variants: *variants
     bits: [4096]
     operations: [decrypt]
+  # How each variant's gain changes with the vector unit
+  - variants: *variants
+    bits: [2048]
+    operations: [decrypt]
+    engines: [scalar, lanes]
 rounds: auto
 time_budget: 5m
 seconds_per_sample: 0.04

@@ -8,15 +8,16 @@ matrix:
   - variants: [standard, multiprime-3]
     bits: [1024, 2048, 4096]
     operations: [decrypt]
-    engines: [mont, division]
+    engines: [scalar, division]
   - variants: [multiprime-3]
     bits: [1024, 2048, 4096]
     operations: [encrypt]
-    engines: [mont, division]
+    engines: [scalar, division]
   # The primes in parallel
   - variants: [multiprime-3]
     bits: [1024, 2048, 4096]
     operations: [decrypt]
+    engines: [scalar]
     threads: [3]
 rounds: auto
 time_budget: 2m

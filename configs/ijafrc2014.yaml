@@ -7,9 +7,11 @@ matrix:
   - variants: [standard, crt, rebalanced-160]
     bits: [128, 256, 512, 1024, 2048]
     operations: [encrypt, decrypt]
+    engines: [scalar]
   - variants: [scheme-a, scheme-b]
     bits: [1024]
     operations: [encrypt, decrypt]
+    engines: [scalar]
 rounds: auto
 time_budget: 2m
 seconds_per_sample: 0.03

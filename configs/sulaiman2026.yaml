@@ -7,6 +7,7 @@ matrix:
   variants: [crt, multiprime-8]
   bits: [1024, 2048]
   operations: [keygen, encrypt, decrypt]
+  engines: [scalar]
 rounds: auto
 time_budget: 2m
 seconds_per_sample: 0.1

@@ -3,11 +3,12 @@
 #include "text/report.h"
 
 #define SHAPE_OPTIONS (OPTION_VARIANT | OPTION_BITS)
-#define ENGINE_OPTIONS (OPTION_ENGINE | OPTION_PORTABLE)
+#define PATH_OPTIONS (OPTION_PORTABLE | OPTION_MAX_PATH)
+#define ENGINE_OPTIONS (OPTION_ENGINE | PATH_OPTIONS)
 
 static const command commands[] = {
     {"list", "The variants, the operations, and the engines that this CPU can run, as JSON.", 0,
-     OPTION_PORTABLE, command_list, NULL},
+     PATH_OPTIONS, command_list, NULL},
     {"describe", "What a variant supports at one size, its safety and its sizes, as JSON.",
      SHAPE_OPTIONS, ENGINE_OPTIONS | OPTION_THREADS, command_describe, NULL},
     {"facts", "This machine's CPU, memory and system, as JSON.", 0, 0, command_facts, NULL},

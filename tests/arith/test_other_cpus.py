@@ -65,3 +65,9 @@ def test_the_portable_path_can_be_forced(any_rsabench):
 
 def test_a_cpu_with_ifma_takes_it_on_every_system(any_rsabench, ifma_cpu):
     assert paths(any_rsabench) == ADX | {"mont": "ifma", "lanes": "ifma"}
+
+
+@pytest.mark.parametrize(("cap", "expected"), [("avx2", ADX), ("portable", PORTABLE)])
+def test_the_path_can_be_capped(any_rsabench, fast_cpu, cap, expected):
+    assert paths(any_rsabench, "--max-path", cap) == expected
+    assert paths(any_rsabench, "--max-path", "ifma") == paths(any_rsabench)

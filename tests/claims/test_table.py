@@ -148,3 +148,26 @@ def test_a_preset_holds_every_cell_of_its_study_s_claims(study):
     table = claims_table([run])
     assert config.study == study
     assert "not testable" not in set(table.loc[table["study"] == study, "verdict"])
+
+
+@pytest.mark.parametrize(
+    ("engines", "mont_path", "measured"),
+    [
+        (["mont", "scalar"], "ifma", 2.0),
+        (["mont", "scalar"], "adx", 2.0),
+        (["mont"], "adx", 1.3),
+        (["mont"], "ifma", None),
+        (["mont"], None, None),
+    ],
+)
+def test_variants_are_judged_on_scalar_arithmetic(engines, mont_path, measured):
+    def seconds(_target, cell):
+        return 1e-3 / (1 if cell.variant == "crt" else 2.0 if cell.engine == "scalar" else 1.3)
+
+    cells = make_cells(["crt", "multiprime-3"], LIU_SIZES, ["decrypt"], engines)
+    targets = {"linux": make_target(facts={"path_mont": mont_path})}
+    found = row("multiprime-3", make_run({"linux": 1}, cells, seconds=seconds, targets=targets))
+    if measured:
+        assert found.measured == pytest.approx(measured, rel=0.01)
+    else:
+        assert (found.verdict, "scalar" in found.reason) == ("not testable", True)

@@ -11,9 +11,10 @@
 static const struct {
     const char *name, *value;
 } known[] = {
-    {"--variant", "V"}, {"--bits", "N"},   {"--op", "OP"},     {"--count", "N"},
-    {"--key", "FILE"},  {"--engine", "E"}, {"--threads", "T"}, {"--seed", "S"},
-    {"--out", "FILE"},  {"--log", "FILE"}, {"--pin", NULL},    {"--portable", NULL},
+    {"--variant", "V"},  {"--bits", "N"},   {"--op", "OP"},     {"--count", "N"},
+    {"--key", "FILE"},   {"--engine", "E"}, {"--threads", "T"}, {"--seed", "S"},
+    {"--out", "FILE"},   {"--log", "FILE"}, {"--pin", NULL},    {"--portable", NULL},
+    {"--max-path", "P"},
 };
 
 typedef struct {
@@ -100,6 +101,10 @@ static const char *operation_name_at(size_t index) {
     return index < OPERATION_COUNT ? operation_name((operation)index) : NULL;
 }
 
+static const char *cap_name_at(size_t index) {
+    return engine_cap_at(index) ? engine_cap_at(index)->name : NULL;
+}
+
 static void choose_shape(key_shape *shape, const char *variant_name, size_t bits) {
     variant_choose(shape, variant_name, NULL);
     variant_describe(shape, bits);
@@ -116,6 +121,9 @@ void options_parse(options *out, const command *cmd, int count, char **arguments
     given_values given = collect(cmd, own, arguments);
     if (text_of(&given, OPTION_PORTABLE))
         cpu_limit(0);
+    const char *cap = text_of(&given, OPTION_MAX_PATH);
+    if (cap)
+        cpu_limit(engine_cap_at(choose("path", cap, cap_name_at))->features);
     const char *engine = text_of(&given, OPTION_ENGINE), *op = text_of(&given, OPTION_OP);
     *out = (options){
         .op = op ? (operation)choose("operation", op, operation_name_at) : KEYGEN,

@@ -19,6 +19,7 @@ typedef enum {
     OPTION_LOG = 1 << 9,
     OPTION_PIN = 1 << 10,
     OPTION_PORTABLE = 1 << 11,
+    OPTION_MAX_PATH = 1 << 12,
 } option_flag;
 
 typedef struct {

@@ -12,7 +12,7 @@ class Side(NamedTuple):
     """One of the two things that a claim compares."""
 
     variant: str
-    engine: str = "mont"
+    engine: str = "scalar"  # a vector unit favours some variants over others
     threads: int = 1
 
     def cell(self, bits: int, operation: str) -> Cell:

@@ -34,12 +34,28 @@ def _cells(claim: Claim) -> list[tuple[Cell, Cell]]:
     ]
 
 
+def _cells_on(claim: Claim, run: Run, target: TargetRecord) -> list[tuple[Cell, Cell]]:
+    """`mont` stands in for a `scalar` that was not measured, where it ran the same code."""
+    pairs = _cells(claim)
+    path = target.as_machine().paths.get("mont")
+    same_code = path in ("adx", "portable") or run.manifest.engine("mont").scalar
+    if not same_code or set(itertools.chain(*pairs)) <= set(run.manifest.cells):
+        return pairs
+
+    def on_mont(cell: Cell) -> Cell:
+        return cell._replace(engine="mont") if cell.engine == "scalar" else cell
+
+    standing_in = [(on_mont(faster), on_mont(slower)) for faster, slower in pairs]
+    has_mont = any(cell.engine == "mont" for cell in run.manifest.cells)
+    return standing_in if has_mont else pairs
+
+
 def _on_each_target(claim: Claim, run: Run) -> list[Trial]:
     """Wine serves here: the arithmetic runs on the real CPU, and the claim is not about an OS."""
     return [
         Trial(
             target.label(name),
-            [((name, faster), (name, slower)) for faster, slower in _cells(claim)],
+            [((name, faster), (name, slower)) for faster, slower in _cells_on(claim, run, target)],
             _emulation(target) or _too_few_cores(target, claim.faster.threads),
         )
         for name, target in run.manifest.targets.items()

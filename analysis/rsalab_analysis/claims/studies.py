@@ -113,7 +113,7 @@ def _liu() -> Study:
 
 def _esmaeildoust() -> Study:
     study = "esmaeildoust2020"
-    small, medium, large = figures(study, operation="decrypt", engine="mont")
+    small, medium, large = figures(study, operation="decrypt", engine="scalar")
     return Study(
         "Montgomery multiplication",
         "Esmaeildoust, Zarei and Kaabi, “Efficient Implementation of Multi-prime RSA using "

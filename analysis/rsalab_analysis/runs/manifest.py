@@ -75,6 +75,7 @@ class EngineRecord(Record):
     # One source and one compiler on every system, so a ratio of two systems is about them alone.
     shared: bool = False
     reference: bool = False  # a history takes the other engines' figures relative to this one's
+    scalar: bool = False  # known to be what `scalar` is now, whatever its name and path
     note: str | None = None  # for the report
 
 

@@ -24,7 +24,7 @@ def _engine_1(name: str, is_import: bool) -> Document:
     if name in _IMPORTED_SPEED_ENGINES_1 and is_import:
         return {"program": "openssl speed", "timer": "own clock"}
     is_ours = name.removesuffix("-portable") in _RSABENCH_ENGINES_1
-    return {"program": "rsabench" if is_ours else name, "shared": is_ours}
+    return {"program": "rsabench" if is_ours else name, "shared": is_ours, "scalar": name == "mont"}
 
 
 def _manifest_1_to_2(manifest: Document) -> Document:
@@ -33,6 +33,9 @@ def _manifest_1_to_2(manifest: Document) -> Document:
     rows = [cell for cell in cells if isinstance(cell, list)] if isinstance(cells, list) else []
     names = dict.fromkeys(str(engine) for row in rows for engine in row[1:2])
     is_import = not manifest.get("config")
+    if isinstance(config := manifest.get("config"), dict) and config:
+        # There was no path above it, and a reproduction must do the same work.
+        manifest = manifest | {"config": config | {"max_path": "avx2"}}
     return manifest | {"engines": {name: _engine_1(name, is_import) for name in names}}
 
 

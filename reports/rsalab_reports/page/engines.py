@@ -37,6 +37,7 @@ _MOST_CHARTS = 3
 _MOST_ROWS = 1000
 _ABOUT = {
     "lanes": LANES_CAVEAT,
+    "scalar": "The scalar engine is Montgomery multiplication without the vector unit.",
     "division": "The division engine reduces by long division, not by Montgomery multiplication.",
 }
 

@@ -30,6 +30,7 @@ from rsalab_reports.page.findings import Findings, grouped, in_reading_order
 from rsalab_reports.page.phrases import LEVEL, capital, count, listed, operation_name
 from rsalab_reports.page.rows import RatioRow, by_series
 from rsalab_reports.page.variants_answer import Contest, contests, variants_answer
+from rsalab_reports.page.vector_gains import vector_gains
 
 _REFERENCE = 1.0, math.nan, math.nan
 _MOST_CHARTED = 30
@@ -48,6 +49,7 @@ def variants_section(found: Findings) -> Section | None:
     blocks: list[Block] = [Gallery(figures), costs]
     if len(figures) == 1:
         blocks = [replace(figures[0], table=replace(costs, title=""))]
+    blocks += vector_gains(found, reference)
     blocks += _all_speed_ups(found, reference, ratios) + _safety_notes(found)
     answer, details = variants_answer(found, held)
     return Section("variants", "Which variant to use?", blocks, answer, details, "Variants")

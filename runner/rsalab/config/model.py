@@ -93,6 +93,9 @@ class Config(Section):
         "2%", validate_default=True, description="A ratio this close to 1 counts as `same`."
     )
     pin: bool = Field(True, description="Keep the work on one core, where the system allows.")
+    max_path: Annotated[Literal["ifma", "avx2", "portable"] | None, AnyCase] = Field(
+        None, description="The best instructions that our engines may use, on every target."
+    )
     seed: int = Field(1, ge=0, lt=2**63, description="Decides keys, messages and order.")
     tools: Tools = Tools()
 

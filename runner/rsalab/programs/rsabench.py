@@ -49,7 +49,11 @@ def staged_rsabench(platform: Platform) -> str:
     return f"./{platform.executable('rsabench')}"
 
 
-def work_options(work: Work, pin: bool) -> list[str]:
+def _cap(max_path: str | None) -> list[str]:
+    return ["--max-path", max_path] if max_path else []
+
+
+def work_options(work: Work, pin: bool, max_path: str | None = None) -> list[str]:
     """The options of a loop, but for its count, in a staged folder."""
     cell = work.cell
     options = {
@@ -62,20 +66,25 @@ def work_options(work: Work, pin: bool) -> list[str]:
     }
     if cell.operation != "keygen":
         options["--key"] = f"keys/{key_name(cell.variant, cell.bits)}"
-    return [*(str(word) for option in options.items() for word in option), *["--pin"] * pin]
+    words = [str(word) for option in options.items() for word in option]
+    return [*words, *["--pin"] * pin, *_cap(max_path)]
 
 
-def run_command(platform: Platform, work: Work, pin: bool, count: int | None = None) -> list[str]:
+def run_command(
+    platform: Platform, work: Work, pin: bool, count: int | None = None, max_path: str | None = None
+) -> list[str]:
     counted = ["--count", str(work.count if count is None else count)]
-    return [staged_rsabench(platform), "run", *work_options(work, pin), *counted]
+    return [staged_rsabench(platform), "run", *work_options(work, pin, max_path), *counted]
 
 
-def rsabench_timing_job(platform: Platform, work: Work, pin: bool, timeout: float) -> Job:
+def rsabench_timing_job(
+    platform: Platform, work: Work, pin: bool, timeout: float, max_path: str | None = None
+) -> Job:
     return timing_job(
         platform,
         warm_up=[staged_rsabench(platform), "list"],
-        empty=run_command(platform, work, pin, count=0),
-        full=run_command(platform, work, pin),
+        empty=run_command(platform, work, pin, count=0, max_path=max_path),
+        full=run_command(platform, work, pin, max_path=max_path),
         timeout=timeout,
     )
 
@@ -92,8 +101,9 @@ class Rsabench(Program):
         return LocalRsabench()
 
     @cached_property
-    def _engines_here(self) -> list[str]:
-        return [engine["name"] for engine in self.local.ask("list")["engines"]]
+    def _one_at_a_time(self) -> set[str]:
+        """The engines that take one message at a time, as they then do on every CPU."""
+        return {it["name"] for it in self.local.ask("list")["engines"] if it["lanes"] == 1}
 
     def shape(self, variant: str, bits: int) -> Shape:
         """Raises InputError if there is no such variant."""
@@ -102,25 +112,21 @@ class Rsabench(Program):
     def variant_record(self, variant: str, bits: int) -> VariantRecord:
         return VariantRecord.model_validate_json(self._describe(variant, bits))
 
-    def _ask_to_describe(self, variant: str, bits: int, *options: object) -> str:
-        return self.local.call(["describe", "--variant", variant, "--bits", bits, *options])
+    def _ask_to_describe(self, variant: str, bits: int) -> str:
+        return self.local.call(["describe", "--variant", variant, "--bits", bits])
 
     def support(self, cell: Cell) -> Support | str:
         if cell.operation == "keygen":
             return Support(check_count=1, takes_turns=True)
         shape = self.shape(cell.variant, cell.bits)
-        if cell.engine not in self._engines_here:  # a target may still have it
-            step = shape.most_group
-        elif cell.engine == self._engines_here[0]:
-            step = shape.group
-        else:
-            described = self._describe(cell.variant, cell.bits, "--engine", cell.engine)
-            step = Shape.model_validate_json(described).group
+        # A target may have more lanes than this machine.
+        step = shape.group if cell.engine in self._one_at_a_time else shape.most_group
         return Support(step, shape.check_count, needs_key=True, takes_turns=True)
 
     def why_not_on(self, target: TargetRecord, cell: Cell) -> str | None:
         has_engine = f"path_{cell.engine}" in target.facts
-        return None if has_engine else f"this CPU cannot run the {cell.engine} engine"
+        capped = f" with `max_path: {self._config.max_path}`" if self._config.max_path else ""
+        return None if has_engine else f"this CPU cannot run the {cell.engine} engine{capped}"
 
     def expected_seconds(self, cell: Cell, wanted: float) -> float:
         if cell.operation == "keygen":
@@ -133,7 +139,8 @@ class Rsabench(Program):
         return {"rsabench": staged}
 
     def survey_commands(self, platform: Platform) -> list[tuple[str, ...]]:
-        return [(staged_rsabench(platform), "facts"), (staged_rsabench(platform), "list")]
+        program = staged_rsabench(platform)
+        return [(program, "facts"), (program, "list", *_cap(self._config.max_path))]
 
     def read_survey(self, answers: Sequence[str]) -> Survey:
         facts, listing = map(json.loads, answers)
@@ -142,17 +149,20 @@ class Rsabench(Program):
         return Survey(facts | paths, {"compiler": compiler_version(), **wine})
 
     def trial_job(self, platform: Platform, work: Work) -> Job:
-        return Job(tuple(run_command(platform, work, self._config.pin)), self._config.timeout)
+        config = self._config
+        command = run_command(platform, work, config.pin, max_path=config.max_path)
+        return Job(tuple(command), config.timeout)
 
     def read_trial(self, result: JobResult) -> Trial:
         loop = _Loop.model_validate_json(result.stdout)
         return Trial(loop.seconds, loop.checksum or "", loop.pinned)
 
     def serving_command(self, platform: Platform, work: Work) -> list[str]:
-        return [staged_rsabench(platform), "serve", *work_options(work, self._config.pin)]
+        options = work_options(work, self._config.pin, self._config.max_path)
+        return [staged_rsabench(platform), "serve", *options]
 
     def sample_job(self, platform: Platform, work: Work, timeout: float) -> Job:
-        return rsabench_timing_job(platform, work, self._config.pin, timeout)
+        return rsabench_timing_job(platform, work, self._config.pin, timeout, self._config.max_path)
 
     def read_sample(self, result: JobResult, cell: Cell) -> Figures:
         timing = read_timing(result.stdout)
