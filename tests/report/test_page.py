@@ -188,3 +188,8 @@ def test_every_row_has_a_value_for_each_heading():
     assert tables
     for head, body in tables:
         assert {row.count("<td") for row in body.split("<tr>")[1:]} == {head.count("<th ")}
+
+
+def test_a_stored_run_of_a_mistyped_study_says_so():
+    assert "knows no study “liu2001”" in rendered(make_run(config={"study": "liu2001"}))[2]
+    assert "knows no study" not in rendered(make_run(config={"study": "liu2010"}))[2]

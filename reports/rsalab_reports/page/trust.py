@@ -1,5 +1,6 @@
 """Question 4: whether to trust the run."""
 
+from rsalab_analysis.claims import STUDIES
 from rsalab_analysis.machines.likeness import CONFOUNDERS, differences
 from rsalab_reports.page.blocks import Block, Callout, Fold, Heading, Section
 from rsalab_reports.page.cell_tables import cell_folds
@@ -26,6 +27,9 @@ def notices(found: Findings) -> list[Callout]:
     """What a reader must know before reading any figure."""
     manifest = found.manifest
     shown = [Callout("Note.", text) for text in manifest.notices]
+    if (study := manifest.config.study) and study not in STUDIES:
+        text = f"rsalab knows no study “{study}”, so any claims below are those of others."
+        shown.append(Callout("Unknown study.", text))
     if void := list(dict.fromkeys(it.cell for it in manifest.exclusions if it.status == "void")):
         text = (
             f"Results that should be equal differed for {listed(map(str, void), most=3)}. "

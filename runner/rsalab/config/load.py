@@ -61,4 +61,19 @@ def load_config(name_or_path: str | Path, overrides: Sequence[str] = ()) -> Conf
         data["name"] = path.stem[:MAX_NAME_LENGTH]
     for override in overrides:
         data = apply_override(data, override, origin)
-    return check_config(data, origin, path.absolute().parent)
+    config = check_config(data, origin, path.absolute().parent)
+    _check_study(config)
+    return config
+
+
+def _check_study(config: Config) -> None:
+    """Not in `check_config`, since a stored run must resume whatever study it names."""
+    if not config.study:
+        return
+    from rsalab_analysis.claims import STUDIES  # slow to load, and most configs name no study
+
+    if config.study not in STUDIES:
+        raise InputError(
+            f"{config.place_of('study')}: there is no study `{config.study}`. "
+            f"{suggestion(config.study, STUDIES)}"
+        )
