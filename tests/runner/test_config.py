@@ -92,7 +92,7 @@ def test_a_target_keeps_the_name_that_was_typed(load, name):
         ("rounds: 4", "[rounds]: 4", "line 8: a key must be text"),
         ("rounds: 4", "<<: 4", "line 8: << needs the alias of a mapping"),
         ("rounds: 4", "rounds: " + "[" * 13 + "]" * 13, "line 8: nested over 12 deep"),
-        ("rounds: 4", "study: liu2001", "line 8, study: there is no study `liu2001`. Did you mean"),
+        ("rounds: 4", "study: liu2001", "line 8: study: there is no study `liu2001`. Did you mean"),
         ("rounds: 4", "rounds: &a [*a]", "line 8: *a has no anchor that ends before it"),
     ],
 )
