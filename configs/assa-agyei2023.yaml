@@ -7,6 +7,7 @@ targets:
   windows: {kind: vagrant, os: windows, cpus: 1, memory_mb: 2048}
 fallback:
   here: {kind: local}
+  wsl: {kind: wsl, optional: true}
   wine: {kind: wine, optional: true}
 matrix:
   - variants: [crt]

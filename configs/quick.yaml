@@ -1,7 +1,8 @@
-# A first look, in under a minute: this machine, and Wine where it is installed.
+# A first look, in under a minute: this machine, and WSL 2's other side and Wine where they exist.
 name: quick
 targets:
   here: {kind: local}
+  wsl: {kind: wsl, optional: true}
   wine: {kind: wine, optional: true}
 matrix:
   - variants: [crt]

@@ -43,3 +43,8 @@ def this_platform() -> Platform:
 def is_inside_wsl() -> bool:
     """WSL puts `wslpath` in every distribution. A container on the same kernel lacks it."""
     return platform.system() == "Linux" and shutil.which("wslpath") is not None
+
+
+def wsl_version(kernel_release: str) -> int:
+    """By WSL's own rule: only WSL 1 spells Microsoft with a capital."""
+    return 1 if "Microsoft" in kernel_release else 2

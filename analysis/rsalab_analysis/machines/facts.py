@@ -28,6 +28,7 @@ class Facts(BaseModel):
     os_name: str | None = None
     os_version: str | None = None
     wine_version: str | None = None
+    wsl: int | None = None  # the version of WSL in which this Linux runs
     governor: str | None = None
     power_plan: str | None = None
     turbo: bool | None = None

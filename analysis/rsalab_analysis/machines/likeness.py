@@ -47,6 +47,8 @@ _SETTINGS = (
 _PATHS = Trait("paths", "instruction set of {}", "path")
 _TOOLS = Trait("tools", "{}", "setting")
 _PROGRAMS = Trait("hashes", "the {} program", "software")
+# WSL may show its Linux fewer cores and another hypervisor than Windows sees of the same CPU.
+_SET_BY_WSL = ("cores", "virtualisation")
 
 # One kind of machine: the unit when runs are pooled. Each policy on hardware includes all of it.
 HARDWARE = Policy(_HARDWARE)
@@ -82,10 +84,18 @@ BETWEEN_LABS = Policy(
 )
 
 
+def are_two_sides(first: Machine, second: Machine) -> bool:
+    """Whether these are a Windows machine and the Linux in its WSL 2, which share one CPU."""
+    systems = {(it.os, it.wsl) for it in (first, second)}
+    kinds = {first.kind, second.kind}
+    return systems == {("windows", None), ("linux", 2)} and kinds == {"local", "wsl"}
+
+
 def differences(first: Machine, second: Machine, policy: Policy) -> list[Difference]:
     return [
         Difference(trait, title, fact_text(a), fact_text(b))
         for trait in policy.traits
+        if not (trait.field in _SET_BY_WSL and are_two_sides(first, second))
         for title, a, b in _values(trait, first, second)
         if (policy.strict or None not in (a, b)) and not _are_alike(a, b, trait.tolerance)
     ]

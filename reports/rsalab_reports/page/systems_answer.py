@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rsalab_analysis.machines.facts import Machine
-from rsalab_analysis.machines.likeness import CONFOUNDERS, differences, hardware_differs
+from rsalab_analysis.machines.likeness import (
+    CONFOUNDERS,
+    are_two_sides,
+    differences,
+    hardware_differs,
+)
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.statistics import Ratio
 from rsalab_reports import digits
@@ -64,6 +69,8 @@ def hardware_clause(pairs: Sequence[tuple[Machine, Machine]]) -> str:
         return "; the hardware is not known, so this says nothing of the operating systems."
     if any(first.host != second.host for first, second in pairs):
         return "; they are separate machines, so the operating system need not be the cause."
+    if any(are_two_sides(*pair) for pair in pairs):
+        return "; they share one CPU, with Linux under Hyper-V."
     return "."
 
 
@@ -72,6 +79,11 @@ def caveats(pairs: Sequence[tuple[Machine, Machine]]) -> list[str]:
     sentences = []
     if any(target.wine for target in targets):
         sentences.append("Figures from Wine say nothing of Windows itself.")
+    if any(target.wsl == 2 for target in targets):
+        sentences.append(
+            "In WSL 2, Linux runs in a Hyper-V virtual machine and Windows decides which cores it "
+            "gets, so Linux on the bare machine may differ."
+        )
     if any(target.emulated for target in targets):
         sentences.append("An emulated CPU’s speed is that of the emulator.")
     if any(it.trait.kind == "path" for pair in pairs for it in differences(*pair, CONFOUNDERS)):

@@ -20,5 +20,5 @@ def config_schema() -> dict[str, Any]:
     for targets in (keys["targets"], keys["fallback"]["anyOf"][0]):
         spec = targets["additionalProperties"]
         del spec["discriminator"]  # OpenAPI's, not JSON Schema's
-        spec["oneOf"].append({"enum": ["local", "wine"]})
+        spec["oneOf"].append({"enum": ["local", "wine", "wsl"]})
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

@@ -1,9 +1,10 @@
 """The `targets` key: where to measure."""
 
+import re
 import unicodedata
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator
 
 from rsalab.config.document import plain_key
 from rsalab.config.inventory_spec import InventorySpec
@@ -11,7 +12,7 @@ from rsalab.config.section import Section, mistake
 from rsalab.config.vagrant_spec import VagrantSpec
 from rsalab_analysis.errors import suggestion
 
-KINDS = ("local", "wine", "vagrant", "inventory")
+KINDS = ("local", "wine", "wsl", "vagrant", "inventory")
 MAX_TARGETS = 200
 MAX_NAME_LENGTH = 100
 
@@ -27,6 +28,24 @@ class WineSpec(Section):
 
     kind: Literal["wine"]
     optional: bool = Field(False, description="Leave it out where it cannot run.")
+
+
+class WslSpec(Section):
+    """The other system of a Windows machine with WSL 2: Linux from Windows, Windows from WSL."""
+
+    kind: Literal["wsl"]
+    optional: bool = Field(False, description="Leave it out where it cannot run.")
+    distribution: str | None = Field(
+        None, max_length=MAX_NAME_LENGTH, description="From Windows: not WSL's default Linux."
+    )
+
+    @field_validator("distribution")
+    @classmethod
+    def _is_a_distribution_name(cls, name: str | None) -> str | None:
+        # wsl.exe takes no quotes round it.
+        if name is not None and not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]*", name):
+            raise ValueError("use a name that `wsl --list` shows, such as Ubuntu-24.04.")
+        return name
 
 
 def _with_known_kind(spec: Any) -> Any:
@@ -52,7 +71,7 @@ def printable_name(name: str) -> str:
 
 Name = Annotated[str, AfterValidator(printable_name)]
 TargetSpec = Annotated[
-    LocalSpec | WineSpec | VagrantSpec | InventorySpec,
+    LocalSpec | WineSpec | WslSpec | VagrantSpec | InventorySpec,
     Field(discriminator="kind"),
     BeforeValidator(_with_known_kind),
 ]
@@ -60,5 +79,9 @@ TargetSpecs = Annotated[dict[Name, TargetSpec], Field(min_length=1, max_length=M
 
 
 def targets_here() -> dict[str, TargetSpec]:
-    """This machine, and Wine where it is installed."""
-    return {"here": LocalSpec(kind="local"), "wine": WineSpec(kind="wine", optional=True)}
+    """This machine, and its other system and Wine where it has them."""
+    return {
+        "here": LocalSpec(kind="local"),
+        "wsl": WslSpec(kind="wsl", optional=True),
+        "wine": WineSpec(kind="wine", optional=True),
+    }

@@ -36,6 +36,8 @@ def config_for(bundle: Bundle, source: Path, lab: Config | None) -> Config:
     here = targets_here()
     if not any(target.wine for target in targets):
         del here["wine"]  # it could confirm nothing that was found on real systems
+    if not {"linux", "windows"} <= {target.os for target in targets if not target.wine}:
+        del here["wsl"]
     return checked.model_copy(update={"targets": here})
 
 

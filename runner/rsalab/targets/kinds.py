@@ -4,6 +4,7 @@ from rsalab.config.target_specs import TargetSpec
 from rsalab.targets.base import Target
 from rsalab.targets.local import LocalTarget
 from rsalab.targets.wine.target import WineTarget
+from rsalab.targets.wsl import wsl_target
 
 
 def targets_of(name: str, spec: TargetSpec) -> list[Target]:
@@ -16,4 +17,6 @@ def targets_of(name: str, spec: TargetSpec) -> list[Target]:
         from rsalab.targets.inventory import inventory_targets
 
         return inventory_targets(name, spec)
+    if spec.kind == "wsl":
+        return [wsl_target(name, spec)]
     return [WineTarget(name, spec.optional) if spec.kind == "wine" else LocalTarget(name)]

@@ -4,9 +4,10 @@ import platform
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rsalab.platforms import this_platform
+from rsalab.platforms import is_inside_wsl, this_platform, wsl_version
 from rsalab.targets.base import Command, Description, Job, JobResult, StageMaker, Target
 from rsalab.targets.process import JobRunner
+from rsalab_analysis.runs.manifest import Fact
 
 
 class LocalTarget(Target):
@@ -25,7 +26,8 @@ class LocalTarget(Target):
         self._folder = stage(this_platform())
 
     def describe(self) -> Description:
-        return Description(this_platform(), machine=platform.node())
+        facts: dict[str, Fact] = {"wsl": wsl_version(platform.release())} if is_inside_wsl() else {}
+        return Description(this_platform(), facts=facts, machine=platform.node())
 
     def measure(self, jobs: Sequence[Job]) -> Iterator[JobResult]:
         for job in jobs:
