@@ -3,12 +3,15 @@
 import hashlib
 import json
 import os
+import sys
+import time
 import uuid
 from pathlib import Path
 
 from rsalab_analysis.errors import InputError
 
 PARTIAL_SUFFIX = ".partial"
+_RENAME_PAUSES = (0.01, 0.1, 0.4, *[1.0] * 30)  # seconds
 
 
 def size_text(size: int) -> str:
@@ -53,6 +56,17 @@ def read_text(path: Path, limit_bytes: int) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def rename_patiently(source: Path, destination: Path) -> None:
+    """On Windows a rename fails while a virus scanner or a reader has one of the files open."""
+    for pause in _RENAME_PAUSES if sys.platform == "win32" else ():
+        try:
+            source.replace(destination)
+            return
+        except PermissionError:
+            time.sleep(pause)
+    source.replace(destination)
+
+
 def write_atomically(path: Path, data: str | bytes) -> None:
     """A reader, or a crash, sees the old file or the new one and nothing between."""
     partial = path.with_name(f".{uuid.uuid4().hex}{PARTIAL_SUFFIX}")
@@ -61,7 +75,7 @@ def write_atomically(path: Path, data: str | bytes) -> None:
             file.write(data.encode() if isinstance(data, str) else data)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        rename_patiently(partial, path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:

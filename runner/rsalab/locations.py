@@ -1,6 +1,8 @@
 """Where the shipped files and the cache are."""
 
 import os
+import sys
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -17,8 +19,25 @@ def shipped(folder: Literal["configs", "playbooks", "vagrant", "workload"]) -> P
 
 def cache_root() -> Path:
     """RSALAB_CACHE moves the whole cache."""
-    root = os.environ.get("RSALAB_CACHE") or platformdirs.user_cache_dir("rsalab", appauthor=False)
-    return Path(root).absolute()
+    if chosen := os.environ.get("RSALAB_CACHE"):
+        return Path(chosen).absolute()
+    usual = platformdirs.user_cache_path("rsalab", appauthor=False)
+    return as_other_programs_see_it(usual) if sys.platform == "win32" else usual
+
+
+@cache
+def as_other_programs_see_it(folder: Path) -> Path:
+    """Python from the Microsoft Store keeps what it makes in AppData in a place of its own.
+
+    Only the real path of a file shows where. The compiler would not find the other path.
+    """
+    marker = folder / ".location"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        marker.touch()
+    except OSError:  # the first real use reports it
+        return folder
+    return marker.resolve().parent
 
 
 def cache_dir(*parts: str) -> Path:

@@ -31,10 +31,12 @@ class TargetRecord(Record):
     error: str | None = None  # why it was set aside
 
     def label(self, name: str) -> str:
-        """The name to show beside any number: Wine, emulation and imports are never hidden."""
+        """The name to show beside any number: Wine, WSL, emulation and imports are never hidden."""
         marks = {
             "Wine, not Windows": self.wine,
             "emulated CPU": self.emulated,
+            "WSL 2, under Hyper-V": self.facts.get("wsl") == 2,
+            "WSL 1, not Linux": self.facts.get("wsl") == 1,
             "imported": self.kind == "imported",
         }
         shown = [mark for mark, applies in marks.items() if applies]

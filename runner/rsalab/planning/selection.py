@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from rsalab.config.model import Config
 from rsalab.config.target_specs import TargetSpec
 from rsalab.console import note
-from rsalab.errors import InputError, MissingToolError
+from rsalab.errors import InputError, MissingToolError, OtherSystemError
 from rsalab.programs.registry import Programs
 from rsalab.targets.base import Target
 from rsalab.targets.kinds import targets_of
@@ -56,6 +56,7 @@ def _usable(config: Config, names: Sequence[str]) -> Selection:
     usable: list[Target] = []
     missing: list[str] = []
     left_out: list[str] = []
+    worth_saying: list[str] = []
     for entry, targets in _chosen(config, names).items():
         spec = config.targets[entry]
         try:
@@ -63,6 +64,8 @@ def _usable(config: Config, names: Sequence[str]) -> Selection:
         except MissingToolError as error:
             is_optional = all(target.is_optional for target in targets) and entry not in names
             (left_out if is_optional else missing).append(f"{entry}: {error}")
+            if is_optional and not isinstance(error, OtherSystemError):
+                worth_saying.append(left_out[-1])
             continue
         specs[entry] = spec
         usable += targets
@@ -70,7 +73,7 @@ def _usable(config: Config, names: Sequence[str]) -> Selection:
         raise MissingToolError("\n".join(missing or left_out))
     for target in usable:
         target.fetch()
-    for reason in left_out:
+    for reason in worth_saying:
         note(f"Leaving out {reason}")
     return Selection(config.model_copy(update={"targets": specs, "fallback": None}), usable)
 
@@ -86,7 +89,7 @@ def select_targets(config: Config, names: Sequence[str] = (), fallback: bool = F
     selection = _usable(config.model_copy(update={"targets": config.fallback}), ())
     used = [f"{target.name}, of kind {target.kind_label}," for target in selection.targets]
     notice = (
-        f"This is a fallback run. A tool or hypervisor that {' and '.join(config.targets)} need "
+        f"This is a fallback run. A tool, hypervisor or box for {' and '.join(config.targets)} "
         f"is missing, so the same work was measured on {' and '.join(used)} instead. "
         "The command rsalab doctor, given the config, says what to install."
     )

@@ -11,6 +11,7 @@ from rsalab.locations import shipped
 from rsalab.platforms import Platform
 from rsalab.tools.cache import digest, made_once
 from rsalab.tools.zig import all_flags, compile_program, compiler_version
+from rsalab_analysis.files import rename_patiently
 
 __all__ = [
     "build_rsabench", "compiler_version", "platform_sources", "source_sha256", "workload_sources",
@@ -28,7 +29,7 @@ def build_rsabench(platform: Platform) -> Path:
     def fill(folder: Path) -> None:
         note(f"Building rsabench for {platform}.")
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            _build(source, platform, Path(scratch), program).rename(folder / program)
+            rename_patiently(_build(source, platform, Path(scratch), program), folder / program)
 
     return made_once("rsabench", f"{platform}-{key[:16]}", program, fill)
 

@@ -19,7 +19,7 @@ from rsalab.console import note
 from rsalab.errors import RsalabError
 from rsalab.locations import cache_dir, cache_root
 from rsalab.tools.executables import looks_whole
-from rsalab_analysis.files import file_sha256, write_atomically
+from rsalab_analysis.files import file_sha256, rename_patiently, write_atomically
 
 RECORD_FORMAT = 1
 
@@ -111,7 +111,7 @@ def _make(folder: Path, fill: Callable[[Path], None], patterns: Sequence[str]) -
     try:
         fill(partial)
         shutil.rmtree(folder, ignore_errors=True)
-        partial.rename(folder)
+        rename_patiently(partial, folder)
         _record(folder, _matching(folder, patterns))
     except (OSError, RsalabError) as error:
         if not _FULL_DISK.search(str(error)):

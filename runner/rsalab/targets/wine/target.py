@@ -5,7 +5,7 @@ import platform
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rsalab.errors import MissingToolError, TargetError
+from rsalab.errors import OtherSystemError, TargetError
 from rsalab.platforms import LINUX, WINDOWS, this_platform
 from rsalab.targets.base import Command, Description, Job, JobResult, Overhead, StageMaker, Target
 from rsalab.targets.process import JobRunner
@@ -34,7 +34,7 @@ class WineTarget(Target):
 
     def check(self) -> None:
         if this_platform() != LINUX:
-            raise MissingToolError("A wine target needs Linux on x86-64. Use `kind: local` here.")
+            raise OtherSystemError("A wine target needs Linux on x86-64. Use `kind: local` here.")
         require_wine()
 
     def prepare(self, stage: StageMaker) -> None:
