@@ -112,7 +112,7 @@ history-keep: $(READY)
 	@$(RSALAB) store keep "$(HISTORY)" --remote "$(HISTORY_REMOTE)" --branch "$(HISTORY_BRANCH)"
 
 validate: $(READY)
-	@$(PYTHON) -m benchmarks.validate $(ARGS)
+	@$(PYTHON) -m benchmarks.validation $(ARGS)
 
 bench-peers: $(READY)
 	@$(PYTHON) -m benchmarks.peers $(ARGS)

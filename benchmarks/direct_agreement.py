@@ -33,6 +33,7 @@ class Shadowed(Target):
 
     def __init__(self, target: Target) -> None:
         self._target, self.name, self.kind = target, target.name, target.kind
+        self.runs_packaged_tools = target.runs_packaged_tools
         self.loops: dict[tuple[int, str], list[tuple[int, float]]] = defaultdict(list)
 
     def check(self) -> None:

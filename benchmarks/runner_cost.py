@@ -16,9 +16,11 @@ def main() -> None:
     command = [sys.executable, "-m", "rsalab", "run", *sys.argv[1:]]
     done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True)
     whole = time.monotonic() - began
-    samples = load_run(Path(done.stdout.splitlines()[-1]).parent).samples
+    results = load_run(Path(done.stdout.splitlines()[-1]).parent)
+    samples = results.samples
     # Each timed command once: a run of `openssl speed` books each second to one cell.
     timed = samples["total_seconds"].sum() + samples["startup_seconds"].sum()
+    timed += results.turns["total_seconds"].sum()
     rounds = samples["time"].max() - samples["time"].min()
     print(done.stdout, end="")
     print(f"Timed commands: {timed:.1f} s. Whole run: {whole:.1f} s, {whole / timed:.2f} times.")

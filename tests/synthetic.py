@@ -140,6 +140,26 @@ def with_samples(run, samples):
     return Run(run.manifest, samples.reset_index(drop=True))
 
 
+def with_turns(run, speeds=None, noise=0.003, seed=1, lost=None):
+    """Adds turns, in which all series of one size and operation share the machine's luck.
+
+    speeds  target name to true speed, as `make_run` was given them.
+    lost    target name to the share of its time that stalls take, on top of that.
+    """
+    rng, turns = np.random.default_rng(seed), run.samples.copy()
+    group = turns["bits"].astype(str) + turns["operation"] + turns["round"].astype(str)
+    codes, groups = pd.factorize(group)
+    each = np.array([true_seconds(Cell(*row)) for row in turns[CELL_COLUMNS].to_numpy()])
+    each /= turns["target"].map(speeds or {}).fillna(1.0).to_numpy(dtype=float)
+    luck = rng.lognormal(0, 0.2, len(groups))[codes] * rng.lognormal(0, noise, len(turns))
+    share = turns["target"].map(lost or {}).fillna(0.0).to_numpy(dtype=float)
+    seconds = turns["count"] * each * luck / (1 - share)
+    unknown = dict.fromkeys(["startup_seconds", "loop_seconds", "cpu_seconds", "peak_rss"], np.nan)
+    turns = turns.assign(method="turns", group=group, turns=200.0, checksum=None, **unknown)
+    turns = turns.assign(total_seconds=seconds, lost_seconds=seconds * share)
+    return with_samples(run, pd.concat([run.samples, turns]))
+
+
 def samples_of(run):
     """The run's samples as `write_run` takes them."""
     rows = run.samples.to_dict("records")

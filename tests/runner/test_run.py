@@ -58,6 +58,11 @@ class TestThisMachineAndWine:
             assert "peak_rss" in sample or sample["target"] == "10"
             assert all(sample[name] > 0 for name in ("peak_rss", "joules") if name in sample)
 
+    def test_wine_takes_turns_with_this_machine(self, with_wine):
+        turns = rsalab.load_run(with_wine[1]).turns
+        assert len(turns) == 8 * 2 * 2
+        assert all(set(names) == {"no", "10"} for _, names in turns.groupby("group")["target"])
+
     def test_all_targets_make_the_same_keys_and_each_round_new_ones(self, with_wine):
         made = [s for s in samples(with_wine[1]) if (s["operation"], s["bits"]) == ("keygen", 512)]
         assert len({(s["round"], s["count"], s["checksum"]) for s in made}) == 2

@@ -127,10 +127,13 @@ void command_turns(const options *given) {
     for (size_t i = 0; i < count; i++)
         if (!text_after(answer_of(sides[i]), "ready"))
             fail(EXIT_FAILED, "%s did not begin with the line 'ready'", sides[i]->program);
-    for (size_t i = 0; i < count; i++)
-        take_turn(sides[i]); /* a first turn pays for cold caches and new pages */
 
+    /* A first turn pays for cold caches and new pages. The warm-up's length is random, or a stall
+     * that comes after so much work, as a collector's does, would always be timed too seldom. */
     random_stream random = random_start(given->seed, FOR_ORDER, 0);
+    for (uint64_t warm_up = 1 + random_limb(&random) % (turns / 2 + 1); warm_up > 0; warm_up--)
+        for (size_t i = 0; i < count; i++)
+            take_turn(sides[i]);
     for (uint64_t turn = 0; turn < turns; turn++) {
         shuffle(order, count, &random);
         for (size_t i = 0; i < count; i++)

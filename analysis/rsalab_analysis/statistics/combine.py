@@ -7,6 +7,7 @@ import numpy as np
 from rsalab_analysis.statistics.estimate import (
     TRIM,
     Estimates,
+    Flags,
     Floats,
     Integers,
     estimate,
@@ -29,9 +30,13 @@ def typical(grid: Grid, values: Floats) -> Estimates:
 
 def log_throughput(grid: Grid) -> Estimates:
     found = typical(grid, round_values(grid))
-    # Imported figures that are all equal are one figure, rounded or copied, with no known spread.
-    repeated = grid.imported & (found.error < 1e-12)
-    return replace(found, error=np.where(repeated, np.nan, found.error))
+    return replace(found, error=np.where(is_constant(grid), np.nan, found.error))
+
+
+def is_constant(grid: Grid) -> Flags:
+    """Figures that are all equal are one figure, rounded or copied, with no known spread."""
+    speeds = grid.log_speed
+    return np.asarray(np.fmax.reduce(speeds, axis=1) - np.fmin.reduce(speeds, axis=1) < 1e-11)
 
 
 def weighted_sums(grid: Grid, rows: Integers, weights: Floats) -> Estimates:

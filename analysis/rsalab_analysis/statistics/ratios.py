@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rsalab_analysis.statistics.combine import log_throughput
+from rsalab_analysis.statistics.combine import is_constant, log_throughput
 from rsalab_analysis.statistics.estimate import (
     SHORT_SERIES,
     TRIM,
@@ -83,9 +83,17 @@ def _apart(grid: Grid, rows: Integers) -> Flags:
     return np.asarray(grid.hosts[rows[:, 0]] != grid.hosts[rows[:, 1]])
 
 
+def _unless_constant(grid: Grid, work: Paired, found: Estimates) -> Estimates:
+    """`found` has a row for each pair, or one for them all."""
+    constant = is_constant(grid)[work.rows].all(axis=1) & ~work.by_turns
+    unknown = constant if len(constant) == len(found.error) else constant.any()
+    return replace(found, error=np.where(unknown, np.nan, found.error))
+
+
 def log_ratios_of(grid: Grid, work: Paired) -> Estimates:
     values, trim = _round_values(grid, work)
     paired = estimate(values, grid.boots, trim, exposed=_apart(grid, work.rows))
+    paired = _unless_constant(grid, work, paired)
     unpaired = work.has_import(grid)
     if not unpaired.any():
         return paired
@@ -108,8 +116,10 @@ def mean_log_ratio(grid: Grid, work: Paired) -> Estimates:
     exposed = bool(_apart(grid, work.rows).any())
     present = ~np.isnan(values)
     if (present == present[0]).all() or present.sum(axis=1).min() < 2:
-        return estimate(values.mean(axis=0, keepdims=True), grid.boots, trim.min(), exposed)
-    return _mean_of_unequal_series(values, grid.boots, exposed)
+        found = estimate(values.mean(axis=0, keepdims=True), grid.boots, trim.min(), exposed)
+    else:
+        found = _mean_of_unequal_series(values, grid.boots, exposed)
+    return _unless_constant(grid, work, found)
 
 
 def _mean_of_unequal_series(values: Floats, boots: Integers, exposed: bool) -> Estimates:

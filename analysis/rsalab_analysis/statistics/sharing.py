@@ -26,7 +26,9 @@ def with_shared_variance(found: Estimates, kinds: Sequence[Hashable]) -> Estimat
     for rows in (rows for rows in alike.values() if len(rows) >= _FEWEST_ROWS):
         own, variance = freedom[rows], error[rows] ** 2 * found.rounds[rows]
         logs = np.log(variance) - digamma(own / 2) + np.log(own / 2)
-        unlikeness = logs.var(ddof=1) - polygamma(1, own / 2).mean()
+        chance = polygamma(1, own / 2).mean()  # the variance of the logs if all rows are alike
+        # Only a row that is noisier than the others is at risk, so a very quiet one is no bar.
+        unlikeness = np.maximum(logs, np.median(logs) - np.sqrt(chance)).var(ddof=1) - chance
         borrowed = 2 / max(unlikeness, 2 / _MOST_BORROWED_FREEDOM)
         shared = (borrowed * np.exp(logs.mean()) + own * variance) / (borrowed + own)
         error[rows] = np.sqrt(np.maximum(variance, shared) / found.rounds[rows])
