@@ -18,4 +18,6 @@ matrix:
     bits: [512, 1024, 2048, 4096]
     operations: [sign, verify]
     engines: [openssl]
-rounds: 10
+rounds: auto
+time_budget: 12m
+seconds_per_sample: 0.1

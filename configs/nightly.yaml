@@ -13,4 +13,5 @@ matrix:
     bits: [2048]
     operations: [decrypt]
 rounds: 96
+seconds_in_turns: 0  # OpenSSL takes none
 seconds_per_sample: 0.2

@@ -1,4 +1,4 @@
-# A first look, in under a minute: this machine, and WSL 2's other side and Wine where they exist.
+# A first look, in about a minute: this machine, and WSL 2's other side and Wine where they exist.
 name: quick
 targets:
   here: {kind: local}
@@ -14,5 +14,7 @@ matrix:
   - variants: [standard, crt, multiprime-3]
     bits: [2048]
     operations: [decrypt]
-rounds: 8
-seconds_per_sample: 0.1
+rounds: auto
+time_budget: 60s
+seconds_per_sample: 0.04
+seconds_in_turns: 0.1

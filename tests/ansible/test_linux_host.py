@@ -281,7 +281,7 @@ def test_a_host_s_python_need_not_be_one_that_ansible_knows(connect, server, sta
     python = server.home.with_name("new-python")
     python.write_text(
         '#!/bin/sh\n[ $# = 0 ] || exec /usr/bin/python3 "$@"\n'
-        "exec /usr/bin/python3 -c 'import sys; sys.modules[\"ansible\"] = None; "
+        'exec /usr/bin/python3 -c \'import sys; sys.modules["ansible"] = None; '
         "exec(sys.stdin.read())'\n"
     )
     python.chmod(0o755)

@@ -156,8 +156,6 @@ def test_a_run_holds_the_machine_and_a_kill_frees_it_and_leaves_no_job(tmp_path)
     finally:
         process.kill()
         process.communicate()
-    wait_until(
-        lambda: not any(p.is_running() and p.status() != "zombie" for p in found), seconds=4
-    )
+    wait_until(lambda: not any(p.is_running() and p.status() != "zombie" for p in found), seconds=4)
     with FileLock(lock_path(), blocking=False):
         pass

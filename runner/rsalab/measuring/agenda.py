@@ -20,7 +20,8 @@ from rsalab_analysis.statistics.stopping import (
     rounds_needed,
 )
 
-# While other cells are open, the slow ones get at most this share of the time.
+# Beside quick cells, the slow ones get at most this share of the time so far. Once the quick ones
+# are settled they get this share of the whole budget, or all of it if a claim rests on them.
 SLOW_SHARE = 1 / 3
 
 
@@ -62,6 +63,7 @@ class Agenda:
             ]
         self.foreseen = len(self.rounds)  # for the progress bar
         self._open = set(self._family_of.values())
+        self._claimed: set[Family] = set()  # those behind a claim that has no verdict yet
         self._partners: dict[Family, set[Family]] = {}
         self._reviewed: Counter[Family] = Counter()
 
@@ -113,9 +115,13 @@ class Agenda:
         spent = {family: cost[family] * done[family] for family in cost}
         slow = {self._family_of[cell] for cell in self._costs.slow}
         open_now = {family for family in self._open if cost[family]}
-        slow_is_due = sum(spent[family] for family in slow) <= SLOW_SHARE * sum(spent.values())
-        wanted = open_now if slow_is_due or open_now <= slow else open_now - slow
-        for families in (wanted, open_now - slow):
+        quick = open_now - slow
+        whole = sum(spent.values()) if quick else self._config.time_budget
+        if slow == cost.keys() or sum(spent[family] for family in slow) <= SLOW_SHARE * whole:
+            wanted = open_now
+        else:
+            wanted = quick or open_now & self._claimed
+        for families in (wanted, quick):
             chosen = families.union(*(self._partners.get(family, ()) for family in families))
             if sum(spent.values()) + sum(map(cost.__getitem__, chosen)) <= self._config.time_budget:
                 return chosen
@@ -130,7 +136,9 @@ class Agenda:
         asked: set[Family] = set()
         unsettled: set[Family] = set()
         self._partners.clear()
-        for pair, is_settled in itertools.chain(questions(run), claim_questions(run)):
+        claims = list(claim_questions(run))
+        self._claimed = {self._family_of[pair[0][1]] for pair, settled in claims if not settled}
+        for pair, is_settled in itertools.chain(questions(run), claims):
             # Of a program that runs for a set time and one that does not, the first sets the pace.
             sides = (self._family_of[cell] for _, cell in pair)
             leader, partner = sorted(sides, key=lambda family: family.operation is not None)
