@@ -4,7 +4,13 @@ from pathlib import Path
 
 import pytest
 
+import support
 from rsalab.errors import InputError
+from rsalab_analysis.importing.importer import import_files
+from rsalab_analysis.importing.request import Request
+from rsalab_analysis.regressions.compare import compare_runs
+from rsalab_analysis.runs.loading import load_run
+from rsalab_analysis.statistics import comparisons_table
 
 HERE = Path(__file__).parent
 ROW = "rsa 2048 bits 0.000800s 0.000025s   1250.0  40000.0\n"
@@ -174,3 +180,52 @@ def test_a_stated_cpu(imported):
     assert models == ["AMD EPYC", "EPYC 9654", None] and noted(b, "the text says `AMD EPYC`")
     with pytest.raises(InputError, match="--cpu: give the model"):
         imported(ROW, cpu=["a="])
+
+
+def stored(folder, texts, **options):
+    """`texts` has each target's text."""
+    for name, text in texts.items():
+        (folder.parent / f"{name}.txt").write_text(text, encoding="utf-8")
+    files = [str(folder.parent / f"{name}.txt") for name in texts]
+    import_files(Request(files, runs="repeats", **options), folder)
+    return load_run(folder)
+
+
+def repeats(sign):
+    rates = (sign + step for step in range(6))
+    return "".join(f"+F2:2:2048:{rate}.000000:{40 * rate}.000000\n" for rate in rates)
+
+
+def test_two_libraries_get_a_ratio(tmp_path):
+    texts = {name: case(f"two-libraries.{name}.txt") for name in ("openssl", "libressl")}
+    run = stored(tmp_path / "run", texts | {"both": ROW + case("bssl.txt")})
+    table = comparisons_table(run)
+    assert list(zip(table.target, table.engine, table.ratio, strict=True)) == [
+        ("libressl", "libressl", pytest.approx(0.4)),
+        ("libressl", "libressl", pytest.approx(0.25)),
+        ("both", "openssl", pytest.approx(0.625)),
+        ("both", "openssl", pytest.approx(0.5)),
+    ]
+    assert "different benchmarks (openssl, libressl)" in run.manifest.notices[-1]
+
+
+def test_the_report_says_which_library_is_faster(tmp_path):
+    for name, sign in (("one", 1000), ("two", 1010)):
+        libressl = "LibreSSL 3.3.6\n" + repeats(sign)
+        libressl = libressl.replace("\n+", "\nLibreSSL 3.3.6\n+")
+        stored(tmp_path / name, {"open": repeats(3 * sign), "libre": libressl})
+    for runs in (["one"], ["one", "two"]):
+        done = support.rsalab("report", *runs, "--out", "page.html", cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        assert "× as fast as “libre”" in (tmp_path / "page.html").read_text(encoding="utf-8")
+
+
+def test_imports_with_a_stated_cpu_can_be_compared(tmp_path):
+    def verdicts(name, old_cpu, new_cpu):
+        old = stored(tmp_path / f"{name}-old", {"pi": repeats(1000)}, cpu=old_cpu)
+        new = stored(tmp_path / f"{name}-new", {"pi": repeats(800)}, cpu=new_cpu)
+        return set(compare_runs(old, new).table["verdict"])
+
+    assert verdicts("same", ["Cortex-A72"], ["Cortex-A72"]) == {"slower"}
+    assert verdicts("other", ["Cortex-A72"], ["Cortex-A53"]) == {"not comparable"}
+    assert verdicts("unsaid", [], []) == {"not comparable"}

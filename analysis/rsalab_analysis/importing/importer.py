@@ -65,7 +65,7 @@ def import_files(request: Request, out: Path) -> Manifest:
         finished=now,
         rsalab_version=version("rsalab"),
         rounds=max(sample.round for sample in samples) + 1,
-        notices=[_ORIGIN, *_notices(targets)],
+        notices=[_ORIGIN, *_notices(targets), *_library_notices(targets)],
         targets={target.name: target.record for target in targets},
         cells=list(dict.fromkeys(sample.cell for sample in samples)),
         engines={name: about for target in targets for name, about in target.engines.items()},
@@ -167,6 +167,17 @@ def _refuse_unused_patterns(request: Request, files: Sequence[_File]) -> None:
                 f"--command {shlex.quote(pattern)} matches no whole command. Use * for the parts "
                 f"that vary. The files have: {listed}."
             )
+
+
+def _library_notices(targets: Sequence[Imported]) -> list[str]:
+    alone = [target.engines for target in targets if len(target.engines) == 1]
+    names = [name for engines in alone for name, it in engines.items() if it.timer == "own clock"]
+    if len(libraries := dict.fromkeys(names)) < 2:
+        return []
+    return [
+        f"The targets ran different benchmarks ({', '.join(libraries)}), each with its own keys, "
+        "padding and clock. A ratio between them includes all that."
+    ]
 
 
 def _notices(targets: Sequence[Imported]) -> list[str]:

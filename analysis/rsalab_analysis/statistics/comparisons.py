@@ -1,6 +1,7 @@
 """The tables of ratios: between targets, and between the cells of one target."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -36,11 +37,24 @@ class Ratio(NamedTuple):
 
 def baseline_pairs(run: Run) -> list[Pair]:
     grid, baseline = grid_of(run), next(iter(run.manifest.targets), "")
-    return [
-        ((target, cell), (baseline, cell))
-        for target, cell in grid.series
-        if target != baseline and (baseline, cell) in grid.row_of
-    ]
+    libraries = _imported_libraries(run)
+    pairs = []
+    for target, cell in grid.series:
+        is_library = libraries.get(target) == cell.engine and baseline in libraries
+        counterpart = cell._replace(engine=libraries[baseline]) if is_library else cell
+        if target != baseline and (baseline, counterpart) in grid.row_of:
+            pairs.append(((target, cell), (baseline, counterpart)))
+    return pairs
+
+
+def _imported_libraries(run: Run) -> dict[str, str]:
+    """The engine of each import that holds one library's own benchmark, and so stands for it."""
+    imported = {name for name, target in run.manifest.targets.items() if target.kind == "imported"}
+    engines = defaultdict(set)
+    for target, cell in grid_of(run).series if imported else ():
+        engines[target].add(cell.engine)
+    only = {name: min(engines[name]) for name in imported if len(engines[name]) == 1}
+    return {name: it for name, it in only.items() if run.manifest.engine(it).timer == "own clock"}
 
 
 def baseline_of(run: Run) -> Subject:

@@ -86,8 +86,8 @@ def _findings(runs: Sequence[Run]) -> dict[_Comparison, list[_Finding]]:
         }
         found = log_ratios(grid_of(run), pairs)
         error, freedom = found.coarsest()
-        for row, ((name, cell), (baseline, _)) in enumerate(pairs):
-            if not found.rounds[row]:
+        for row, ((name, cell), (baseline, counterpart)) in enumerate(pairs):
+            if not found.rounds[row] or counterpart != cell:  # two libraries share no cell
                 continue
             labels = targets[baseline].label(baseline), targets[name].label(name)
             key = _Comparison(baseline, name, cell, *labels, targets[baseline].os, targets[name].os)

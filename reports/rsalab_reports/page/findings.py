@@ -10,6 +10,7 @@ from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.manifest import VariantRecord
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import Ratio, Series
+from rsalab_analysis.statistics.comparisons import baseline_pairs
 from rsalab_reports.page.phrases import OPERATION_NAMES, shorten
 from rsalab_reports.page.rows import HoleRow, SummaryRow, ThroughputRow, VerdictRow, by_series
 
@@ -75,6 +76,7 @@ class Findings:
         self.baseline = next(iter(self.targets), "")
         self.throughput = by_series(statistics.throughput_table(run), ThroughputRow)
         self.comparisons = by_series(statistics.comparisons_table(run), VerdictRow)
+        self.counterparts = dict(baseline_pairs(run))  # the series that each is compared with
         self.summaries = by_series(statistics.cell_summary(run), SummaryRow)
         self.holes = by_series(statistics.hole_table(run), HoleRow)
         self.warnings = statistics.run_warnings(run)

@@ -30,7 +30,7 @@ def averages(found: Findings, groups: Sequence[tuple[str, list[Cell]]]) -> list[
     """One for each target and its cells. Their intervals hold together."""
     results = []
     for target, cells in groups:
-        pairs = [((target, cell), (found.baseline, cell)) for cell in cells]
+        pairs = [((target, cell), found.counterparts[target, cell]) for cell in cells]
         ratio = found.judged_ratio(pairs, among=len(groups))
         results.append(Average(target, cells, ratio, found.verdict(ratio)))
     return results

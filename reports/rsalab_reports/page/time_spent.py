@@ -30,7 +30,7 @@ def accounts(found: Findings) -> Iterator[str]:
     """A paragraph for each target, and each direction in which it surely differs."""
     unequal = (row for row in found.comparisons.values() if row.verdict in ("faster", "slower"))
     for (target, word), rows in grouped(unequal, lambda row: (row.target, row.verdict)).items():
-        pairs = [((target, row.cell), (found.baseline, row.cell)) for row in rows]
+        pairs = [((target, row.cell), found.counterparts[target, row.cell]) for row in rows]
         if gap := gap_of(found.run, pairs):
             cells = count(gap.pairs, "cell") + (" that tell of it" if gap.pairs < len(rows) else "")
             yield (
