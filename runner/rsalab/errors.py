@@ -4,7 +4,7 @@ from rsalab_analysis.errors import EXIT_BAD_INPUT, EXIT_FAILED, InputError, Rsal
 
 __all__ = [
     "EXIT_BAD_INPUT", "EXIT_FAILED", "EXIT_REGRESSION", "InputError", "MissingToolError",
-    "OtherSystemError", "RsalabError", "TargetError",
+    "RsalabError", "TargetError",
 ]  # fmt: skip
 
 EXIT_REGRESSION = 3
@@ -12,10 +12,6 @@ EXIT_REGRESSION = 3
 
 class MissingToolError(RsalabError):
     """A program or box is not installed. The message has the command that installs it."""
-
-
-class OtherSystemError(MissingToolError):
-    """A target belongs to another system. Nothing here could be installed for it."""
 
 
 class TargetError(RsalabError):

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from rsalab.config.model import Config
 from rsalab.config.target_specs import TargetSpec
-from rsalab.errors import OtherSystemError, RsalabError
+from rsalab.errors import RsalabError
 from rsalab.locations import cache_dir
 from rsalab.planning.cells import make_plan
 from rsalab.planning.selection import check_targets
@@ -77,7 +77,7 @@ def _target_finding(config: Config, name: str, spec: TargetSpec, subject: str) -
         check_targets(config, targets)
     except RsalabError as error:
         is_optional = any(target.is_optional for target in targets)
-        if is_optional and isinstance(error, OtherSystemError):
+        if is_optional and not targets[0].is_for_this_system:
             return Finding("ok", subject, "optional, and not for this system")
         return Finding("warning" if is_optional else "missing", subject, str(error))
     hosts = "" if targets[0].platform else f", {len(targets)} host(s), not contacted"

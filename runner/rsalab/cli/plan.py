@@ -26,6 +26,7 @@ def command(config: str, overrides: tuple[str, ...]) -> None:
 
     plan = make_plan(loaded)
     targets = [t for name, spec in loaded.targets.items() for t in targets_of(name, spec)]
+    targets = [t for t in targets if t.is_for_this_system or not t.is_optional]
     reasons = {each.cell: f"unsupported: {each.reason}" for each in plan.exclusions}
     cells = ([*map(str, cell.released), reasons.get(cell, "")] for cell in plan.cells)
     show(text_table(["Variant", "Engine", "Threads", "Bits", "Operation", "Note"], cells))

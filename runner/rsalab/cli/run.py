@@ -19,11 +19,13 @@ from rsalab.config.target_specs import targets_here
 )
 @target_option
 @set_option
-@click.option("--here", is_flag=True, help="Measure this machine and Wine, whatever the targets.")
+@click.option(
+    "--here", is_flag=True, help="Measure this machine, with WSL and Wine, whatever the targets."
+)
 @click.option(
     "--fallback",
     is_flag=True,
-    help="Where Vagrant or a hypervisor is missing, measure the config's `fallback` targets.",
+    help="Where a tool, hypervisor or box is missing, measure the config's `fallback` targets.",
 )
 def command(
     config: str,

@@ -28,7 +28,9 @@ def protect_streams() -> None:
 def _protected(stream: TextIO) -> TextIO:
     if not isinstance(stream, io.TextIOWrapper):
         return stream
-    if stream.errors == "strict":  # a code page of Windows may lack a letter of some name
+    # A pipe on Windows has a code page, which may lack a letter of some name. Its handler,
+    # surrogateescape, fails on such a letter as strict does.
+    if stream.errors == "strict" or stream.encoding != "utf-8":
         stream.reconfigure(errors="backslashreplace")
     if stream.isatty() or stream not in (sys.__stdout__, sys.__stderr__):
         return stream

@@ -67,7 +67,8 @@ class Config(Section):
     )
     targets: TargetSpecs = Field(description="Where to measure. The first is the baseline.")
     fallback: TargetSpecs | None = Field(
-        None, description="Targets for `run --fallback`, where a tool or hypervisor is missing."
+        None,
+        description="Targets for `run --fallback`, where a tool, hypervisor or box is missing.",
     )
     matrix: OneOrMore[Matrix]
     baseline: Baseline = Baseline()

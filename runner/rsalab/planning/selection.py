@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from rsalab.config.model import Config
 from rsalab.config.target_specs import TargetSpec
 from rsalab.console import note
-from rsalab.errors import InputError, MissingToolError, OtherSystemError
+from rsalab.errors import InputError, MissingToolError
 from rsalab.programs.registry import Programs
 from rsalab.targets.base import Target
 from rsalab.targets.kinds import targets_of
@@ -64,7 +64,7 @@ def _usable(config: Config, names: Sequence[str]) -> Selection:
         except MissingToolError as error:
             is_optional = all(target.is_optional for target in targets) and entry not in names
             (left_out if is_optional else missing).append(f"{entry}: {error}")
-            if is_optional and not isinstance(error, OtherSystemError):
+            if is_optional and all(target.is_for_this_system for target in targets):
                 worth_saying.append(left_out[-1])
             continue
         specs[entry] = spec

@@ -87,6 +87,11 @@ class Target(ABC):
         """Its kind for a reader, with any caveat."""
         return self.kind
 
+    @property
+    def is_for_this_system(self) -> bool:
+        """If not, nothing could be installed to make `check` pass, so no one is told to."""
+        return True
+
     @abstractmethod
     def check(self) -> None:
         """Raise MissingToolError if a tool or box is missing. Starts and changes nothing."""

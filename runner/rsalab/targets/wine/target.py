@@ -5,7 +5,7 @@ import platform
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rsalab.errors import OtherSystemError, TargetError
+from rsalab.errors import MissingToolError, TargetError
 from rsalab.platforms import LINUX, WINDOWS, this_platform
 from rsalab.targets.base import Command, Description, Job, JobResult, Overhead, StageMaker, Target
 from rsalab.targets.process import JobRunner
@@ -32,9 +32,13 @@ class WineTarget(Target):
     def kind_label(self) -> str:
         return "wine (Wine, not Windows)"
 
+    @property
+    def is_for_this_system(self) -> bool:
+        return this_platform() == LINUX
+
     def check(self) -> None:
-        if this_platform() != LINUX:
-            raise OtherSystemError("A wine target needs Linux on x86-64. Use `kind: local` here.")
+        if not self.is_for_this_system:
+            raise MissingToolError("A wine target needs Linux on x86-64. Use `kind: local` here.")
         require_wine()
 
     def prepare(self, stage: StageMaker) -> None:

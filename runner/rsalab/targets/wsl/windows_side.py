@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from rsalab.errors import MissingToolError, OtherSystemError, TargetError
+from rsalab.errors import MissingToolError, TargetError
 from rsalab.platforms import LINUX, WINDOWS, is_inside_wsl, this_platform
 from rsalab.targets.base import Description, Job, JobResult, Overhead, StageMaker, Target
 from rsalab.targets.process import JobRunner
@@ -65,9 +65,13 @@ class WindowsSide(Target):
     def kind_label(self) -> str:
         return "wsl (the Windows side)"
 
+    @property
+    def is_for_this_system(self) -> bool:
+        return is_inside_wsl()
+
     def check(self) -> None:
-        if not is_inside_wsl():
-            raise OtherSystemError(
+        if not self.is_for_this_system:
+            raise MissingToolError(
                 "A wsl target needs Windows with WSL 2, and this is neither Windows nor WSL."
             )
         refuse_wsl_1(platform.release(), os.environ.get("WSL_DISTRO_NAME"))
