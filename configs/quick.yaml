@@ -15,6 +15,6 @@ matrix:
     bits: [2048]
     operations: [decrypt]
 rounds: auto
-time_budget: 60s
+time_budget: 68s
 seconds_per_sample: 0.04
-seconds_in_turns: 0.1
+seconds_in_turns: 0.18

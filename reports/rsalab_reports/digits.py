@@ -56,7 +56,7 @@ def is_too_wide(low: float, high: float) -> bool:
 def settling(rounds: float) -> str:
     """A forecast of rounds, as a clause. Empty where there is none."""
     return (
-        f"about {significant(rounds, 2 if rounds >= 10 else 1)} rounds would settle it"
+        f"needs about {significant(rounds, 2 if rounds >= 10 else 1)} rounds"
         if known(rounds)
         else ""
     )

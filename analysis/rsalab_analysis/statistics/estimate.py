@@ -26,6 +26,7 @@ MAX_AUTOCORRELATION = 0.8
 # Fewer paired rounds than this tell too little of their autocorrelation, or of outliers, to be
 # worth the width that allowing for either would cost.
 SHORT_SERIES = 10
+_MAX_SHORT_AUTOCORRELATION = 0.5  # where nothing cancels the machine's slow changes
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,8 @@ def _persistence(residuals: Floats, rounds: Integers, exposed: Flags | bool) -> 
     lagged = divide(products, (residuals**2).sum(axis=1))
     correlation = lagged + divide(1 + 3 * lagged + exposed * np.sqrt(rounds), rounds)
     correlation = np.clip(np.nan_to_num(correlation), 0, MAX_AUTOCORRELATION)
-    correlation = np.where(exposed | (rounds >= SHORT_SERIES), correlation, 0)
+    short = np.minimum(correlation, _MAX_SHORT_AUTOCORRELATION) * exposed
+    correlation = np.where(rounds >= SHORT_SERIES, correlation, short)
     return np.asarray((1 + correlation) / (1 - correlation))
 
 

@@ -12,7 +12,7 @@ from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import Ratio, Series
 from rsalab_analysis.statistics.comparisons import baseline_pairs
 from rsalab_reports.page.phrases import OPERATION_NAMES, shorten
-from rsalab_reports.page.rows import HoleRow, SummaryRow, ThroughputRow, VerdictRow, by_series
+from rsalab_reports.page.rows import ComparisonRow, HoleRow, SummaryRow, ThroughputRow, by_series
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -75,7 +75,7 @@ class Findings:
         self.machines = {name: target.as_machine() for name, target in self.targets.items()}
         self.baseline = next(iter(self.targets), "")
         self.throughput = by_series(statistics.throughput_table(run), ThroughputRow)
-        self.comparisons = by_series(statistics.comparisons_table(run), VerdictRow)
+        self.comparisons = by_series(statistics.comparisons_table(run), ComparisonRow)
         self.counterparts = dict(baseline_pairs(run))  # the series that each is compared with
         self.summaries = by_series(statistics.cell_summary(run), SummaryRow)
         self.holes = by_series(statistics.hole_table(run), HoleRow)

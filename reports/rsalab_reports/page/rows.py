@@ -76,6 +76,11 @@ class VerdictRow(RatioRow):
 
 
 @dataclass(frozen=True, slots=True)
+class ComparisonRow(VerdictRow):
+    method: str
+
+
+@dataclass(frozen=True, slots=True)
 class PooledRow(VerdictRow):
     baseline: str
     runs: int
