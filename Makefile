@@ -40,7 +40,7 @@ install = $(PYTHON) -m uv pip install --quiet --python $(PYTHON) --editable '$(1
 	lint wheel
 
 help:
-	@echo "make bench           the quick preset, on this machine and Wine"
+	@echo "make bench           the quick preset, on this machine, with WSL 2 and Wine"
 	@echo "make bench-all       the Windows and Linux study in VMs, or CONFIG=name"
 	@echo "make box             a small Debian box for CONFIG=offline"
 	@echo "make replicate       all five studies, with a verdict on each claim"

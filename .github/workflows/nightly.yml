@@ -24,7 +24,7 @@ jobs:
       matrix:
         runner: [ubuntu-24.04, windows-2025]
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
@@ -32,7 +32,18 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
+      # Linux in WSL 2 beside Windows compares the two systems on one CPU. If WSL cannot be set
+      # up, the night still has its Windows figures.
+      - if: runner.os == 'Windows'
+        continue-on-error: true
+        uses: Vampire/setup-wsl@v6
+        with:
+          distribution: Ubuntu-24.04
+          wsl-version: 2
+          set-as-default: "true"
       - run: make nightly-run
+        env:
+          ARGS: ${{ runner.os == 'Windows' && '--set targets.wsl.kind=wsl --set targets.wsl.optional=true' || '' }}
       # An incomplete run is kept too; the site shows its holes.
       - if: ${{ !cancelled() }}
         uses: actions/upload-artifact@v4

@@ -1,7 +1,6 @@
 name: Windows
 
-# The acceptance test of `make test-windows`, with the runner itself as the Windows host.
-# Ansible does not run on Windows, so the controller is a Linux in WSL.
+# What the tests on Linux can only do under Wine, on a real Windows.
 
 on:
   workflow_dispatch:
@@ -12,6 +11,7 @@ on:
       - .github/workflows/windows.yml
       - playbooks/**
       - runner/rsalab/targets/ansible/**
+      - runner/rsalab/targets/wsl/**
       - runner/rsalab/tools/**
       - tests/windows_*
       - tests/windows_acceptance/**
@@ -21,6 +21,36 @@ permissions:
   contents: read
 
 jobs:
+  # `kind: wsl` in both directions. Named with --target, a side that cannot run fails the job.
+  wsl:
+    runs-on: windows-2025
+    timeout-minutes: 45
+    steps:
+      - name: Keep Unix line ends
+        run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - uses: Vampire/setup-wsl@v6
+        with:
+          distribution: Ubuntu-24.04
+          wsl-version: 2
+          set-as-default: "true"
+          additional-packages: git make python3-venv
+      - name: From inside WSL
+        shell: wsl-bash {0}
+        run: |
+          cp -r . ~/rsalab  # the Windows drive is slow, and has no file modes
+          make -C ~/rsalab bench ARGS="--target here --target wsl"
+      - name: From Windows
+        shell: bash
+        run: make bench ARGS="--target here --target wsl"
+
+  # The test of `make test-windows`, with the runner itself as the Windows host. Ansible does not
+  # run on Windows, so the controller is a Linux in WSL.
   acceptance:
     runs-on: windows-2025
     timeout-minutes: 90
