@@ -21,7 +21,7 @@ KERNELS = sorted((WORKLOAD / "arith" / "ifma").glob("*.c"))
 SECRET_REGISTER = r"\b(?:[xyz]mm\d+|k[0-7])\b"
 # None of these sets the flags, or takes a time that depends on its operands.
 HARMLESS = re.compile(
-    r"vpmadd52[lh]uq|vp(add|sub|srl|sll|erm|cmpeq)q|vpcmpeqd|vptestnmq|vpternlog[dq]"
+    r"vpmadd52[lh]uq|vp(add|sub|srl|sll|erm|cmpeq|cmpgt)q|vpcmpeqd|vptestnmq|vpternlog[dq]"
     r"|vp(and|x?or)[dq]?|v(and|x?or)ps|vmov(dq[au](64)?|[au]ps)|vp?broadcast(q|sd)|k(add|xor)b|kmovw"
 )
 

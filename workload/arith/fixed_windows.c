@@ -8,6 +8,7 @@ typedef struct {
     const ring *r;
     limb *entries, *spare;
     size_t entry_words, count, bases;
+    size_t places; /* the words of a vector that one lane has */
     unsigned width;
 } table;
 
@@ -64,10 +65,13 @@ static limb index_at(const table *t, const power *job, size_t bit) {
 }
 
 static void aim(const table *t, look_up *wanted, const power *const job[], size_t bit) {
-    for (size_t lane = 0, word = 0; lane < t->r->lanes; lane++) {
+    size_t places = t->places;
+    limb *index = wanted->index;
+    for (size_t lane = 0, lanes = t->r->lanes; lane < lanes; lane++) {
         limb own = index_at(t, job[lane], bit);
-        for (; word * t->r->lanes < (lane + 1) * t->r->vector_words; word++)
-            wanted->index[word] = own;
+#pragma GCC unroll 1
+        for (size_t place = 0; place < places; place++)
+            *index++ = own;
     }
 }
 
@@ -84,6 +88,7 @@ void power_by_fixed_windows(const ring *r, limb *out, const limb *base, const po
         bits = job[lane]->exponent_bits > bits ? job[lane]->exponent_bits : bits;
     table t = {.r = r, .spare = scratch, .entries = scratch + r->words};
     t.entry_words = r->pack ? r->words / 2 : r->words;
+    t.places = r->vector_words / r->lanes;
     t.bases = power_bases(job[0]);
     t.width = best_width(r, bits, t.bases);
     t.count = (size_t)1 << t.width * t.bases;

@@ -117,6 +117,10 @@ TEMPLATE void clear_last_column(vector *out, const sums *s, const lane_moduli *m
     }
 }
 
+TEMPLATE vector lowest_digit_of(const lane_moduli *m, const vector *x) {
+    return vector_permute(x[0], OF_RUNS(m, first));
+}
+
 /* Carries from each vector to the next, and returns what leaves the last. */
 TEMPLATE vector ripple(vector *x, size_t n) {
     vector carry = vector_of(0);
@@ -129,64 +133,73 @@ TEMPLATE vector ripple(vector *x, size_t n) {
 }
 
 /* Brings every digit below 2^52. After one ripple a place can still overflow, if rarely, and its
- * carry can run through any number of places. One addition of two sets of words finds them all. */
-TEMPLATE void carry_fully(const lane_moduli *m, vector *x, size_t n) {
+ * carry can run through any number of places. One addition of two sets of words finds them all.
+ * Returns the lowest digit in every word of its run, which need not wait for that. */
+TEMPLATE vector carry_fully(const lane_moduli *m, vector *x, size_t n) {
     vector carry = ripple(x, n), ones = vector_of(IFMA_DIGIT_MASK), upper = ones;
     /* Nothing leaves the last place of a run. */
     x[0] = vector_add(x[0], vector_permute(carry, OF_RUNS(m, previous)));
     UNROLLED_FOR (size_t i = 1; i < n; i++)
         upper = vector_and(upper, x[i]);
+    vector lowest_digit = lowest_digit_of(m, x);
     /* Unless all its upper digits are full, a place passes nothing on. */
-    vector lowest = vector_blend(words_equal(upper, ones), vector_of(0), x[0]);
-    word_set overflows = words_equal(vector_shift_right(lowest, IFMA_DIGIT_BITS), vector_of(1));
-    x[0] =
-        vector_add_in(words_carried_into(overflows, words_equal(lowest, ones)), x[0], vector_of(1));
+    word_set full = words_equal(upper, ones);
+    word_set carried =
+        words_carried_into(words_above_in(full, x[0], ones), words_equal_in(full, x[0], ones));
+    x[0] = vector_add_in(carried, x[0], vector_of(1));
     ripple(x, n);
+    return lowest_digit;
 }
 
-/* out = a b / L, in n vectors each. `out` may alias a or b. If `next` is set, its entry is looked
- * up meanwhile, while the multiplier leaves the loads idle. */
-TEMPLATE void multiply_vectors(const lane_moduli *m, vector *out, const vector *a, const vector *b,
-                               table_scan *next, bool is_square, size_t n) {
+/* out = a b / L, in n vectors each. `out` may alias a or b. `digit` is b's lowest, in every word of
+ * its run, and the same is returned for `out`. If `next` is set, its entry is looked up meanwhile,
+ * while the multiplier leaves the loads idle. */
+TEMPLATE vector multiply_vectors(const lane_moduli *m, vector *out, const vector *a,
+                                 const vector *b, vector digit, table_scan *next, bool is_square,
+                                 size_t n) {
     sums s;
     UNROLLED_FOR (size_t i = 0; i < n; i++)
         s.product[i] = s.reduction[i] = s.once[i] = vector_of(0);
     s.dropped = s.quotient = vector_of(0);
     size_t digits = m->digits, done = 0;
-    for (vector place = OF_RUNS(m, first);; place = vector_add(place, vector_of(1))) {
+    for (vector place = OF_RUNS(m, first);;) {
         UNROLLED_FOR (size_t row = 0; row < n; row++) {
             if (n > MOST_WHEN_SHORT || next)
                 FORGET_MEMORY();
-            add_row(&s, m, a, vector_permute(b[row], place), row, row == 0 && done == 0, is_square,
-                    n);
+            add_row(&s, m, a, digit, row, row == 0 && done == 0, is_square, n);
             if (next && next->left > 0)
                 scan_entry(next, n);
             if (next && next->left > 0 && n <= MOST_WHEN_SHORT) /* it has fewer rows than entries */
                 scan_entry(next, n);
             if (++done == digits)
                 goto last_column;
+            if (row == n - 1)
+                place = vector_add(place, vector_of(1));
+            digit = vector_permute(b[(row + 1) % n], place);
         }
     }
 last_column:;
     vector result[MOST_VECTORS];
     clear_last_column(result, &s, m, is_square, n);
-    carry_fully(m, result, n);
+    digit = carry_fully(m, result, n);
     UNROLLED_FOR (size_t i = 0; i < n; i++)
         out[i] = result[i];
+    return digit;
 }
 
 TEMPLATE void square_vectors(const lane_moduli *m, vector *out, const vector *a, size_t times,
                              size_t n) {
+    vector digit = lowest_digit_of(m, a);
     if (n > MOST_HELD) {
         for (; times > 0; times--, a = out)
-            multiply_vectors(m, out, a, a, NULL, true, n);
+            digit = multiply_vectors(m, out, a, a, digit, NULL, true, n);
         return;
     }
     vector held[MOST_VECTORS];
     UNROLLED_FOR (size_t i = 0; i < n; i++)
         held[i] = a[i];
     for (; times > 0; times--)
-        multiply_vectors(m, held, held, held, NULL, true, n);
+        digit = multiply_vectors(m, held, held, held, digit, NULL, true, n);
     UNROLLED_FOR (size_t i = 0; i < n; i++)
         out[i] = held[i];
 }
@@ -195,7 +208,7 @@ TEMPLATE void multiply_and_select(const lane_moduli *m, vector *x, vector *entry
                                   const look_up *wanted, size_t n) {
     table_scan next;
     start_scan(&next, wanted, 0, n, n);
-    multiply_vectors(m, x, x, entry, &next, false, n);
+    multiply_vectors(m, x, x, entry, lowest_digit_of(m, entry), &next, false, n);
     finish_scan(&next, entry, n);
 }
 
@@ -208,7 +221,8 @@ TEMPLATE void multiply_and_select(const lane_moduli *m, vector *x, vector *entry
 #define FUNCTIONS(n)                                                                               \
     VECTOR_CODE static KERNEL void multiply_##n(const void *m, limb *out, const limb *a,           \
                                                 const limb *b) {                                   \
-        multiply_vectors(m, (vector *)out, (const vector *)a, (const vector *)b, NULL, false, n);  \
+        multiply_vectors(m, (vector *)out, (const vector *)a, (const vector *)b,                   \
+                         lowest_digit_of(m, (const vector *)b), NULL, false, n);                   \
     }                                                                                              \
     VECTOR_CODE static KERNEL void square_##n(const void *m, limb *out, const limb *a,             \
                                               size_t times) {                                      \

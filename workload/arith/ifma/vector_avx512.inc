@@ -62,6 +62,18 @@ TEMPLATE word_set words_equal(vector a, vector b) {
     return out;
 }
 
+TEMPLATE word_set words_equal_in(word_set among, vector a, vector b) {
+    word_set out;
+    __asm__("vpcmpeqq %2, %1, %0%{%3%}" : "=Yk"(out) : "v"(a), "v"(b), "Yk"(among));
+    return out;
+}
+
+TEMPLATE word_set words_above_in(word_set among, vector a, vector b) {
+    word_set out;
+    __asm__("vpcmpgtq %2, %1, %0%{%3%}" : "=Yk"(out) : "v"(a), "v"(b), "Yk"(among));
+    return out;
+}
+
 TEMPLATE word_set words_carried_into(word_set generate, word_set propagate) {
     word_set out;
     __asm__("kaddb %1, %1, %0\n\tkaddb %2, %0, %0\n\tkxorb %2, %0, %0"

@@ -66,6 +66,18 @@ static inline word_set words_equal(vector a, vector b) {
     return out;
 }
 
+static inline word_set words_equal_in(word_set among, vector a, vector b) {
+    return among & words_equal(a, b);
+}
+
+/* For words below 2^63. */
+static inline word_set words_above_in(word_set among, vector a, vector b) {
+    word_set out = 0;
+    for (unsigned i = 0; i < IFMA_WORDS; i++)
+        out |= (word_set)(limb_mask((b.word[i] - a.word[i]) >> (LIMB_BITS - 1)) & 1u << i);
+    return among & out;
+}
+
 /* The words that a carry enters, if those that `generate` send one to the next word, and those
  * that `propagate` pass one on. No word does both. */
 static inline word_set words_carried_into(word_set generate, word_set propagate) {
