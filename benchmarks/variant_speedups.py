@@ -115,7 +115,7 @@ def print_scheme_a(program: Path) -> bool:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--engine", default="mont")
+    parser.add_argument("--engine", default="scalar")
     parser.add_argument("--rounds", type=int, default=15)
     given = parser.parse_args()
     if given.rounds < 2:

@@ -6,6 +6,7 @@ register, the flags or an address, then none steers a branch or a load.
 
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,7 @@ import support
 from rsalab.platforms import LINUX, WINDOWS, this_platform
 from rsalab.tools.build import source_sha256
 from rsalab.tools.cache import digest, made_once
-from rsalab.tools.zig import COMPILE_FLAGS, TARGETS, compiler_version, zig_environment, zig_program
+from rsalab.tools.zig import CACHE_VARIABLES, COMPILE_FLAGS, TARGETS, compiler_version, zig_program
 
 WORKLOAD = support.ROOT / "workload"
 KERNELS = sorted((WORKLOAD / "arith" / "ifma").glob("*.c"))
@@ -34,7 +35,8 @@ def functions_in(source, platform):
 
     def fill(folder):
         command = [zig_program(), "cc", *flags, f"-I{WORKLOAD}", "-c", source, "-o", folder / "o"]
-        subprocess.run(command, check=True, env=zig_environment())
+        with tempfile.TemporaryDirectory() as cache:
+            subprocess.run(command, check=True, env=dict.fromkeys(CACHE_VARIABLES, cache))
 
     name = digest(source_sha256(), source.read_bytes(), compiler_version(), *flags)[:16]
     command = [support.require_tool("objdump"), "-d", "-Mintel", "--no-show-raw-insn"]
