@@ -31,7 +31,11 @@ def averages(found: Findings, groups: Sequence[tuple[str, list[Cell]]]) -> list[
     results = []
     for target, cells in groups:
         pairs = [((target, cell), found.counterparts[target, cell]) for cell in cells]
-        ratio = found.judged_ratio(pairs, among=len(groups))
+        if len(cells) == 1:  # the table's own interval, so that the two cannot disagree
+            row = found.comparisons[target, cells[0]]
+            ratio = Ratio(row.ratio, row.ratio_low, row.ratio_high, row.rounds)
+        else:
+            ratio = found.judged_ratio(pairs, among=len(groups))
         results.append(Average(target, cells, ratio, found.verdict(ratio)))
     return results
 
@@ -57,7 +61,36 @@ def systems_answer(found: Findings) -> tuple[str, list[str]]:
     else:
         sentence, details = _many_targets(found, overall)
     pairs = [(found.machines[found.baseline], found.machines[it.target]) for it in overall]
+    sentence += _not_counting(found, overall)
     return sentence + hardware_clause(pairs), details + caveats(pairs)
+
+
+def _verdicts(found: Findings, average: Average) -> list[str]:
+    return [found.comparisons[average.target, cell].verdict for cell in average.cells]
+
+
+def _goes_both_ways(found: Findings, average: Average) -> bool:
+    return {"faster", "slower"} <= set(_verdicts(found, average))
+
+
+def _exceptions(found: Findings, average: Average) -> list[str]:
+    """The verdicts of the cells that surely differ, where the average does not say so."""
+    return [
+        it for it in _verdicts(found, average) if it in {"faster", "slower"} - {average.verdict}
+    ]
+
+
+def _not_counting(found: Findings, overall: Sequence[Average]) -> str:
+    """Names the engines that are counted apart, if their cells tell another story."""
+    counted = {(it.target, cell) for it in overall for cell in it.cells}
+    said = {it.target: it.verdict for it in overall}
+    engines = dict.fromkeys(
+        found.manifest.engine(cell.engine).title or f"engine {cell.engine}"
+        for (target, cell), row in found.comparisons.items()
+        if (target, cell) not in counted
+        and row.verdict in {"faster", "slower"} - {said.get(target)}
+    )
+    return f", not counting {listed(engines)}" if engines else ""
 
 
 def hardware_clause(pairs: Sequence[tuple[Machine, Machine]]) -> str:
@@ -94,32 +127,29 @@ def caveats(pairs: Sequence[tuple[Machine, Machine]]) -> list[str]:
 def _two_targets(found: Findings, average: Average) -> tuple[str, list[str]]:
     target, baseline = found.named(average.target), found.named(found.baseline)
     value, low, high, _ = average.ratio
-    rows = [found.comparisons[average.target, cell] for cell in average.cells]
-    verdicts = [row.verdict for row in rows]
-    many = len(rows) > 1
+    verdicts = _verdicts(found, average)
+    many = len(verdicts) > 1
     scope = " on average" if many else f" at {average.cells[0]}"
-    if not digits.known(value):
+    if _goes_both_ways(found, average):
+        sentence = (
+            f"Neither is faster throughout: {target} is faster than {baseline} in "
+            f"{verdicts.count('faster')} of {len(verdicts)} cells, and slower in "
+            f"{verdicts.count('slower')}"
+        )
+    elif not digits.known(value):
         sentence = f"Too few rounds are complete to compare {target} with {baseline} overall"
     elif not digits.known(low, high):
         sentence = (
             f"{target} showed {digits.significant(value)}× the throughput of {baseline}{scope}, "
-            "but without repeats there is no interval and no verdict"
-        )
-    elif {"faster", "slower"} <= set(verdicts):
-        sentence = (
-            f"Neither is faster throughout: {target} is faster than {baseline} in "
-            f"{verdicts.count('faster')} of {len(rows)} cells, and slower in "
-            f"{verdicts.count('slower')}"
+            f"but without repeats there is no interval and no verdict{' overall' if many else ''}"
         )
     else:
         sentence = _verdict_sentence(found, average, scope)
-        unequal = verdicts.count("faster") + verdicts.count("slower")
-        if unequal and average.verdict in ("same", "inconclusive"):
-            word = "faster" if "faster" in verdicts else "slower"
-            sentence += f", though {target} is {word} in {unequal} of {len(rows)} cells"
+    if (unlike := _exceptions(found, average)) and not _goes_both_ways(found, average):
+        sentence += f", though {target} is {unlike[0]} in {len(unlike)} of {len(verdicts)} cells"
     details = []
     if digits.known(low, high) and (many or average.verdict in ("same", "inconclusive")):
-        mean = f"As a geometric mean of {len(rows):,} cells, the" if many else "The"
+        mean = f"As a geometric mean of {len(verdicts):,} cells, the" if many else "The"
         details.append(
             f"{mean} throughput of “{average.target}” is {digits.figure(value, low, high)}× that "
             f"of “{found.baseline}” ({VERDICT_LEVEL} interval {digits.interval(value, low, high)})."
@@ -168,10 +198,23 @@ def _counted_apart(found: Findings, average: Average) -> list[str]:
 
 
 def _many_targets(found: Findings, overall: Sequence[Average]) -> tuple[str, list[str]]:
-    sentence = (
-        f"Against {found.named(found.baseline)}, the other {count(len(overall), 'target')} are, "
-        f"on average, {tally(average.verdict for average in overall)}"
-    )
+    mixed = [it for it in overall if _goes_both_ways(found, it)]
+    others = [it for it in overall if it not in mixed]
+    subject, clauses = f"the other {count(len(overall), 'target')} are", []
+    if mixed:
+        verdicts = [verdict for it in mixed for verdict in _verdicts(found, it)]
+        clauses.append(
+            f"{listed((found.named(it.target) for it in mixed), most=4)} "
+            f"{'differs' if len(mixed) == 1 else 'differ'} both ways: faster in "
+            f"{verdicts.count('faster')} of {len(verdicts)} cells, and slower in "
+            f"{verdicts.count('slower')}"
+        )
+        subject = "the rest are"
+    if others:
+        clauses.append(f"{subject}, on average, {tally(it.verdict for it in others)}")
+    sentence = f"Against {found.named(found.baseline)}, {'; '.join(clauses)}"
+    if unlike := [verdict for it in others for verdict in _exceptions(found, it)]:
+        sentence += f", though cells that differ from their target’s average are {tally(unlike)}"
     ratios = (
         f"{found.named(it.target)} {digits.with_interval(*it.ratio[:3], '×')}" for it in overall
     )
