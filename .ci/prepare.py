@@ -1,5 +1,7 @@
 """Fills the cache with what the tests would each wait for, and prints a folder to add to PATH."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 from rsalab.platforms import WINDOWS, this_platform
@@ -11,6 +13,7 @@ from rsalab.tools.openssl import openssl_folder
 
 # Debian has neither.
 CONDA_PACKAGES = ["actionlint", "powershell >=7.4"]
+WINDOWS_PYTHON = Path(__file__).parents[1] / "tests" / "windows" / "wine_python.py"
 
 
 def main() -> None:
@@ -18,6 +21,7 @@ def main() -> None:
         hyperfine_binary(platform, from_source=platform == WINDOWS)
         openssl_folder(platform)
     wine_environment()
+    subprocess.run([sys.executable, WINDOWS_PYTHON], stdout=sys.stderr, check=True)
 
     def fill(folder: Path) -> None:
         conda.install(this_platform(), CONDA_PACKAGES, folder)
