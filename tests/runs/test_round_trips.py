@@ -10,6 +10,7 @@ from rsalab.errors import InputError
 from rsalab_analysis.runs.bundle.reading import read_bundle
 from rsalab_analysis.runs.folder import refuse_used_folder
 from rsalab_analysis.runs.loading import load_run
+from rsalab_analysis.runs.sample_log import SampleLog
 from running import measure
 from support import ROOT
 
@@ -94,3 +95,11 @@ def test_a_run_with_crlf_resumes_and_its_unpacked_bundle_reproduces(tmp_path, ca
     (tmp_path / "again/.DS_Store").touch()
     done = call("reproduce", tmp_path / "unpacked", "--out", tmp_path / "again")
     assert (done.exit_code, "Checksums are identical" in done.stdout) == (0, True)
+
+
+def test_samples_with_cr_alone_are_read_and_survive_a_resume(tmp_path):
+    samples = shutil.copytree(OLD_RUN, tmp_path / "run") / "samples.jsonl"
+    samples.write_bytes(samples.read_bytes().replace(b"\n", b"\r"))
+    assert len(load_run(samples).samples) == 18
+    SampleLog(samples).close()
+    assert samples.read_bytes() == (OLD_RUN / "samples.jsonl").read_bytes()

@@ -3,6 +3,7 @@
 import codecs
 import json
 import os
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -40,10 +41,11 @@ def sample_line(sample: Sample) -> bytes:
     return sample.model_dump_json(exclude_none=True).encode() + b"\n"
 
 
-def _in_utf8(data: bytes) -> bytes:
-    """Windows may have saved the file again in UTF-16, whose lines cannot be split as bytes."""
+def _as_lines(data: bytes) -> bytes:
+    """An editor may have saved the file again in UTF-16, or with CR alone between its lines."""
     is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16", errors="replace").encode() if is_utf16 else data
+    data = data.decode("utf-16", errors="replace").encode() if is_utf16 else data
+    return re.sub(rb"\r(?!\n)", b"\n", data)
 
 
 def _parse_line(line: bytes, where: object) -> Sample | None:
@@ -58,7 +60,7 @@ def parse_samples(data: bytes, manifest: Manifest, where: object) -> tuple[list[
 
     One bad line must not cost a night's run. A last line that was cut short is no sample yet.
     """
-    lines = _in_utf8(data).removeprefix(codecs.BOM_UTF8).split(b"\n")
+    lines = _as_lines(data).removeprefix(codecs.BOM_UTF8).split(b"\n")
     parsed = {n: _parse_line(line, where) for n, line in enumerate(lines, start=1) if line.strip()}
     readable = {number: sample for number, sample in parsed.items() if sample}
     is_own = dict(zip(readable, belonging(list(readable.values()), manifest), strict=True))
@@ -109,7 +111,7 @@ class SampleLog:
 
     def _end_on_whole_line(self) -> None:
         saved = read_bytes(self._path, MAX_SAMPLES_BYTES)
-        if (data := _in_utf8(saved)) != saved:
+        if (data := _as_lines(saved)) != saved:
             write_atomically(self._path, data)
         whole = data.rfind(b"\n") + 1
         if whole == len(data):
