@@ -24,6 +24,14 @@ def figure(value: float, low: float = math.nan, high: float = math.nan) -> str:
     return _text(value, _last_place(value, low, high), ROUND_HALF_EVEN)
 
 
+def figure_in_ratio(value: float, low: float, high: float, share: float) -> str:
+    """With more digits, if a ratio beside it is known to that `share` and must be seen to fit."""
+    margin = abs(value) * share / 2
+    if not known(value, low, high, margin):
+        return figure(value, low, high)
+    return figure(value, max(low, value - margin), min(high, value + margin))
+
+
 def bounds(value: float, low: float, high: float) -> tuple[str, str]:
     """The interval's ends, rounded outwards so that it never looks tighter than it is."""
     if not known(value, low, high):

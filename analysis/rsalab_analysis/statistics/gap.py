@@ -50,5 +50,5 @@ def gap_of(run: Run, pairs: Sequence[Pair]) -> Gap | None:
         work.rows[known], work.counts[known], (work.seconds - lost)[known], work.by_turns[known]
     )
     code = mean_log_ratio(grid, running)
-    first, second = np.maximum(0, -np.expm1(np.log1p(-shares[known]).mean(axis=0))).tolist()
+    first, second = np.maximum(0, 1 - np.exp(np.log1p(-shares[known]).mean(axis=0))).tolist()
     return Gap(as_ratio(run, code, comparisons=1), (first, second), int(known.sum()))

@@ -68,6 +68,10 @@ class RatioRow(SeriesRow):
     ratio_high: float
     rounds: int
 
+    @property
+    def relative_margin(self) -> float:
+        return 1 - self.ratio_low / self.ratio
+
 
 @dataclass(frozen=True, slots=True)
 class VerdictRow(RatioRow):

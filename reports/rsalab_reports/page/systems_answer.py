@@ -14,7 +14,7 @@ from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.statistics import Ratio
 from rsalab_reports import digits
 from rsalab_reports.page.findings import Findings, grouped
-from rsalab_reports.page.phrases import VERDICT_LEVEL, band, count, listed, tally
+from rsalab_reports.page.phrases import VERDICT_LEVEL, band, capital, count, listed, tally
 
 
 class Average(NamedTuple):
@@ -47,8 +47,34 @@ def overall_averages(found: Findings) -> list[Average]:
         cells = [cell for _, cell in series if found.comparisons[target, cell].rounds]
         if cells:
             shared = [cell for cell in cells if found.manifest.engine(cell.engine).shared]
-            groups.append((target, shared or cells))
+            groups.append((target, _without_coarse_keygen(found, target, shared or cells)))
     return averages(found, groups)
+
+
+def _without_coarse_keygen(found: Findings, target: str, cells: list[Cell]) -> list[Cell]:
+    """Slow keys get no turns or few rounds, and their noise would drown that of all the rest."""
+    rows = {cell: found.comparisons[target, cell] for cell in cells}
+    others = [row for cell, row in rows.items() if cell.operation != "keygen"]
+    if not others:
+        return cells
+    rounds, all_took_turns = (
+        min(row.rounds for row in others),
+        all(row.method == "turns" for row in others),
+    )
+    return [
+        cell
+        for cell, row in rows.items()
+        if cell.operation != "keygen"
+        or (2 * row.rounds > rounds and (row.method == "turns" or not all_took_turns))
+    ]
+
+
+def _why_apart(found: Findings, average: Average, cell: Cell) -> tuple[str, str]:
+    """A name for the cells that are left out of the average as this one is, and the reason."""
+    if cell.operation == "keygen" and cell.engine in {it.engine for it in average.cells}:
+        return "slow key generation", "which was measured less finely"
+    title = found.manifest.engine(cell.engine).title or f"engine {cell.engine}"
+    return title, "which is built differently for each system"
 
 
 def systems_answer(found: Findings) -> tuple[str, list[str]]:
@@ -81,14 +107,15 @@ def _exceptions(found: Findings, average: Average) -> list[str]:
 
 
 def _not_counting(found: Findings, overall: Sequence[Average]) -> str:
-    """Names the engines that are counted apart, if their cells tell another story."""
+    """Names what is counted apart, if its cells tell another story."""
     counted = {(it.target, cell) for it in overall for cell in it.cells}
-    said = {it.target: it.verdict for it in overall}
+    said = {it.target: it for it in overall}
     engines = dict.fromkeys(
-        found.manifest.engine(cell.engine).title or f"engine {cell.engine}"
+        _why_apart(found, said[target], cell)[0]
         for (target, cell), row in found.comparisons.items()
         if (target, cell) not in counted
-        and row.verdict in {"faster", "slower"} - {said.get(target)}
+        and row.verdict in {"faster", "slower"}
+        and row.verdict != said[target].verdict
     )
     return f", not counting {listed(engines)}" if engines else ""
 
@@ -187,13 +214,16 @@ def _counted_apart(found: Findings, average: Average) -> list[str]:
         for (target, cell), row in found.comparisons.items()
         if target == average.target and row.rounds and cell not in counted
     )
-    by_engine = grouped(others, lambda cell: cell.engine)
-    means = averages(found, [(average.target, cells) for cells in by_engine.values()])
+    apart = grouped(others, lambda cell: _why_apart(found, average, cell))
+    means = averages(found, [(average.target, cells) for cells in apart.values()])
     return [
-        f"{found.manifest.engine(engine).title or f'Engine {engine}'}, which is built differently "
-        f"for each system, is counted apart: {digits.with_interval(*mean.ratio[:3], '×')}, "
-        f"{mean.verdict}."
-        for engine, mean in zip(by_engine, means, strict=True)
+        f"{capital(name)}, {reason}, is counted apart: "
+        + (
+            "too noisy to tell."
+            if digits.is_too_wide(*mean.ratio[1:3])
+            else f"{digits.with_interval(*mean.ratio[:3], '×')}, {mean.verdict}."
+        )
+        for (name, reason), mean in zip(apart, means, strict=True)
     ]
 
 

@@ -39,7 +39,7 @@ from rsalab_reports.page.phrases import (
     rate_unit,
     shorten,
 )
-from rsalab_reports.page.verdict_values import ratio_and_verdict
+from rsalab_reports.page.verdict_values import ratio_and_verdict, throughput_beside
 
 _MOST_BARS = 24
 _MOST_TARGETS_SIDE_BY_SIDE = 4
@@ -194,13 +194,14 @@ def _table(
     rows = []
     for cell in cells:
         row: list[Value | str] = [str(cell.bits), *([cell.engine] if several_engines else [])]
+        it = found.comparisons.get((compared, cell)) if compared else None
         row += [
-            estimate(*_figures(found, target, cell, measure))
+            throughput_beside(_figures(found, target, cell, measure), it)
             if (target, cell) in found.throughput
             else Value("", detail="no figure")
             for target in targets
         ]
-        if compared and (it := found.comparisons.get((compared, cell))):
+        if it:
             row += ratio_and_verdict(it)
         elif compared:
             row += ["", ""]

@@ -1,7 +1,9 @@
 """The short table of results at the end of a run."""
 
 import itertools
+import math
 from collections import defaultdict
+from collections.abc import Mapping
 
 from rich.table import Table
 
@@ -33,7 +35,7 @@ def results_table(found: Findings) -> Table | None:
     if not found.throughput:
         return None
     baseline = baseline_of(found.run)
-    ratios: dict[str, dict[Series, VerdictRow]] = {
+    ratios: dict[str, Mapping[Series, VerdictRow]] = {
         f"Ratio to {found.label(found.baseline)}": found.comparisons,
         f"Speed-up over {baseline.variant} ({baseline.engine})": by_series(
             speedups_table(found.run), VerdictRow
@@ -41,12 +43,16 @@ def results_table(found: Findings) -> Table | None:
     }
     ratios = {heading: rows for heading, rows in ratios.items() if rows}
     rows: dict[Cell, list[list[str]]] = defaultdict(list)
+    shares: dict[Cell, float] = defaultdict(lambda: math.inf)
+    for (_, cell), row in found.comparisons.items():
+        shares[cell] = min(shares[cell], row.relative_margin)
     for (target, cell), speed in found.throughput.items():
+        figures = speed.ops_per_s, speed.ci_low, speed.ci_high
         rows[cell].append(
             [
                 "" if rows[cell] else str(cell),
                 found.label(target),
-                digits.with_interval(speed.ops_per_s, speed.ci_low, speed.ci_high),
+                f"{digits.figure_in_ratio(*figures, shares[cell])} ({digits.interval(*figures)})",
                 *(_verdict_text(column.get((target, cell))) for column in ratios.values()),
             ]
         )

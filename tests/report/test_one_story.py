@@ -1,0 +1,71 @@
+"""What a reader sees of ratios: figures that fit together, and words where figures say nothing."""
+
+import re
+
+import pytest
+from rich.console import Console
+
+from rsalab.cli.summary import answer_lines, results_table
+from rsalab_reports.page import render_report
+from rsalab_reports.page.findings import Findings
+from rsalab_reports.page.systems_answer import systems_answer
+from rsalab_reports.page.time_spent import accounts
+from synthetic import make_cells, make_run, with_samples, with_turns
+
+CELLS = make_cells(bits=[512, 1024, 2048, 4096], operations=["sign", "verify"])
+
+
+def terminal(run):
+    console = Console(width=200)
+    with console.capture() as captured:
+        console.print(results_table(Findings(run)))
+    return captured.get()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_printed_throughputs_divide_to_the_printed_ratio(seed):
+    """The level is far less sure than the ratio, and alone would be printed with one digit."""
+    speeds = {"a": 1, "b": 0.96}
+    run = with_turns(make_run(speeds, CELLS, noise=0.4, seed=seed), speeds, seed=seed)
+    shown = re.findall(r"([\d,.]+) \(([\d,.]+) to ([\d,.]+)\)", terminal(run))
+    numbers = [[float(text.replace(",", "")) for text in triple] for triple in shown]
+    assert len(numbers) == 3 * len(CELLS)
+    for a, b, (_, low, high) in zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True):
+        assert low <= b[0] / a[0] <= high
+
+
+def test_an_interval_too_wide_to_mean_anything_is_put_in_words():
+    run = make_run({"a": 1, "b": 0.8}, rounds=3, noise=0.3)
+    for text in (terminal(run), render_report([run])):
+        assert "too noisy to tell" in text and re.search(r"needs about \d+ rounds", text)
+
+
+@pytest.mark.parametrize(
+    ("speed", "lost", "cause"),
+    [
+        (0.8, 0, "mostly the code’s speed"),
+        (1, 0.2, "mostly interruptions"),
+        (0.9, 0.1, "not clearly"),
+    ],
+)
+def test_a_difference_is_traced_to_its_cause(speed, lost, cause):
+    measured = make_run({"a": 1, "b": speed * (1 - lost)}, CELLS)
+    run = with_turns(measured, {"b": speed}, lost={"b": lost})
+    [account] = accounts(Findings(run))
+    assert f"the gap is {cause}" in account and f"lost {lost:.1%} of its time" in account
+    assert "Start-up, which no ratio includes, takes 2.0 ms against 2.0 ms" in account
+    assert answer_lines(Findings(run))[1] == account
+    assert "Where did the time go?" in render_report([run])
+
+
+def test_equal_systems_get_no_account():
+    assert not list(accounts(Findings(make_run({"a": 1, "b": 1}, CELLS, same_within=0.05))))
+
+
+def test_key_generation_without_turns_does_not_blunt_the_headline():
+    speeds, keys = {"a": 1, "b": 1}, make_cells(bits=[2048, 4096], operations=["keygen"])
+    run = with_turns(make_run(speeds, CELLS + keys, noise=0.3, key_shape=None), speeds)
+    run = with_samples(run, run.samples.query("operation != 'keygen' or method == 'process'"))
+    sentence, details = systems_answer(Findings(run))
+    assert "equally fast on average" in sentence
+    assert any(detail.startswith("Slow key generation") and "apart" in detail for detail in details)
