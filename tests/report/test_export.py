@@ -24,7 +24,7 @@ PROMISED = {
     "ratio,ratio_low,ratio_high,verdict,safety,single_low,single_high,rounds,method,"
     "rounds_to_settle,target_label,run",
     "turns": "target,os,variant,engine,threads,bits,operation,round,repeat,group,boot,time,turns,"
-    "count,total_seconds,lost_seconds,void,target_label,run",
+    "count,total_seconds,lost_seconds,waited_seconds,void,target_label,run",
     "cells": "target,os,variant,engine,threads,bits,operation,samples,mean_seconds,sd_seconds,"
     "min_seconds,max_seconds,cv,peak_rss_bytes,joules_per_op,target_label,run",
     "samples": "target,os,variant,engine,threads,bits,operation,round,boot,time,status,error,"

@@ -33,6 +33,7 @@ class Scripted(LocalTarget):
                 factors = 1, self.slowness(job.argv[job.argv.index("--op") + 1])
                 for side, factor in zip(totals["sides"], factors, strict=True):
                     side |= {"seconds": side["count"] * 1e-5 * factor, "lost_seconds": 0}
+                    side["waited_seconds"] = 0
                 result = replace(result, stdout=json.dumps(totals))
             yield result
 

@@ -92,6 +92,32 @@ def test_a_rare_stall_of_one_system_counts_against_it_alone(stalled):
     assert speeds == pytest.approx({"a": 1000, "b": 1000} | {stalled: 1000 / 1.1}, rel=0.015)
 
 
+def with_waits(run, shares):
+    """`shares` gives, for the turns, each one's wait for the core over its own work."""
+    turns = run.samples["method"] == "turns"
+    waited = (run.samples["total_seconds"] * shares(run.samples)).where(turns)
+    total = run.samples["total_seconds"] + waited.fillna(0)
+    return with_samples(run, run.samples.assign(total_seconds=total, waited_seconds=waited))
+
+
+def test_a_neighbour_on_the_core_costs_the_turns_nothing_where_its_time_is_told():
+    beside = with_waits(noisy(), lambda s: np.random.default_rng(1).uniform(0, 0.5, len(s)))
+    told = comparisons_table(beside)
+    assert list(told["ratio"]) == pytest.approx(list(comparisons_table(noisy())["ratio"]))
+    untold = with_samples(beside, beside.samples.assign(waited_seconds=np.nan))
+    assert set(comparisons_table(untold)["verdict"]) == {"inconclusive"}
+
+
+def test_a_process_that_takes_the_core_for_one_side_counts_against_it():
+    def scanner(samples):
+        return np.random.default_rng(1).uniform(0.09, 0.11, len(samples)) * (
+            samples["target"] == "b"
+        )
+
+    table = comparisons_table(with_waits(noisy({"a": 1, "b": 1}), scanner))
+    assert list(table["ratio"]) == pytest.approx([1 / 1.1] * 8, rel=0.01)
+
+
 def test_turns_that_were_not_taken_together_are_not_paired():
     run = noisy()
     apart = run.samples["group"] + run.samples["target"]

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -79,3 +80,37 @@ def test_words_reach_a_side_as_they_were_given(any_rsabench):
         "turns", "--count", 1, "--", 1, ".", *side, check=False, cwd=any_rsabench.path.parent
     )
     assert f"unknown command '{word}'" in done.stderr
+
+
+OFF_CORE = """
+import os, sys, time
+print("ready", flush=True)
+for line in sys.stdin:
+    began = time.perf_counter()
+    if sys.argv[1] == "sleeps":
+        time.sleep(0.05)
+    else:
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+        if (rival := os.fork()) == 0:
+            while True:
+                pass
+        used = time.process_time()
+        while time.process_time() - used < 0.03:
+            pass
+        os.kill(rival, 9)
+    print(f"{time.perf_counter() - began:.9f} ff", flush=True)
+"""
+
+
+def test_waiting_for_the_core_is_told_from_sleeping(rsabench, tmp_path):
+    if not Path("/proc/self/schedstat").exists():
+        pytest.skip("this system does not tell how long a process waits for its core")
+    sides = [
+        ("--", 1, tmp_path, sys.executable, "-c", OFF_CORE, how) for how in ("sleeps", "shares")
+    ]
+    sleeps, shares = json.loads(rsabench("turns", "--count", 4, *sides[0], *sides[1]).stdout)[
+        "sides"
+    ]
+    assert sleeps["seconds"] - sleeps["waited_seconds"] >= 4 * 0.05
+    assert shares["waited_seconds"] > 0
+    assert shares["seconds"] - shares["waited_seconds"] >= 4 * 0.03

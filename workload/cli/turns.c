@@ -22,6 +22,7 @@ typedef struct {
     uint64_t count;
     char request[32];
     uint64_t *nanoseconds; /* of each turn */
+    int64_t waited_ns;     /* within its turns, for the core; or PLATFORM_UNKNOWN */
     const char *result;    /* the latest; it lies in `answers` */
 } side;
 
@@ -74,6 +75,22 @@ static uint64_t take_turn(side *s) {
     return nanoseconds;
 }
 
+/* Also books the part of the turn for which another process had the core. A side that sleeps or
+ * is blocked does not wait in this sense: that time is its own. */
+static uint64_t take_timed_turn(side *s) {
+    uint64_t ran[2], waited[2];
+    bool known = platform_child_times(&s->child, &ran[0], &waited[0]);
+    uint64_t nanoseconds = take_turn(s);
+    if (!known || !platform_child_times(&s->child, &ran[1], &waited[1]))
+        s->waited_ns = PLATFORM_UNKNOWN;
+    if (s->waited_ns != PLATFORM_UNKNOWN && nanoseconds > ran[1] - ran[0]) {
+        /* It may also have waited before its clock began. */
+        uint64_t off_core = nanoseconds - (ran[1] - ran[0]), queued = waited[1] - waited[0];
+        s->waited_ns += (int64_t)(queued < off_core ? queued : off_core);
+    }
+    return nanoseconds;
+}
+
 static void shuffle(size_t *order, size_t count, random_stream *random) {
     for (size_t i = 0; i < count; i++) {
         size_t other = random_limb(random) % (i + 1);
@@ -104,6 +121,7 @@ static void add_side(buffer *out, const side *s, uint64_t turns) {
     json_number(out, "count", (int64_t)(s->count * turns), 0);
     json_number(out, "seconds", (int64_t)total, NANO);
     json_number(out, "lost_seconds", (int64_t)lost, NANO);
+    json_number(out, "waited_seconds", s->waited_ns, NANO);
     json_text(out, "result", s->result);
     json_close(out, '}');
 }
@@ -137,7 +155,7 @@ void command_turns(const options *given) {
     for (uint64_t turn = 0; turn < turns; turn++) {
         shuffle(order, count, &random);
         for (size_t i = 0; i < count; i++)
-            sides[order[i]]->nanoseconds[turn] = take_turn(sides[order[i]]);
+            sides[order[i]]->nanoseconds[turn] = take_timed_turn(sides[order[i]]);
     }
 
     buffer out = {0};

@@ -52,6 +52,7 @@ class Sample(Record):
     group: str | None = None  # samples of one round and group took turns with each other
     turns: _Amount | None = None  # how many; `total_seconds` is their sum
     lost_seconds: float | None = None  # the part of that sum by which stalled turns were late
+    waited_seconds: float | None = None  # the part for which another process had the core
 
     @property
     def cell(self) -> Cell:

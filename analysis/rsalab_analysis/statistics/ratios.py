@@ -30,6 +30,8 @@ Pair = tuple[Series, Series]
 RATIO_TRIM = 0.3
 MANY_ROUNDS = 30
 
+_ONE_SIDED_CONFIDENCE = 0.99
+
 
 class Paired(NamedTuple):
     """The work behind each pair's ratio. The axes are pair, side and round."""
@@ -59,7 +61,23 @@ def paired_work(grid: Grid, rows: Integers, allow_turns: bool = True) -> Paired:
     source = by_turns[:, None, None]
     counts = np.where(source, grid.turns.counts[rows], grid.counts[rows]) * used
     seconds = np.where(source, grid.turns.seconds[rows], grid.seconds[rows]) * used
+    if by_turns.any():
+        seconds -= _neighbours_share(grid, rows, seconds, used & source)
     return Paired(rows, counts, seconds, by_turns)
+
+
+def _neighbours_share(grid: Grid, rows: Integers, seconds: Floats, in_turns: Flags) -> Floats:
+    """The time for which each side waited for its core, unless one surely waited more.
+
+    A neighbour meets equal turns in a random order alike, so its slices only add noise. A process
+    that works for one side, such as a scanner, does not; then all the waiting counts.
+    """
+    waited = np.where(in_turns, grid.turns.waited_seconds[rows], 0.0)
+    shares = divide(waited, seconds)
+    excess = estimate(shares[:, 0] - shares[:, 1], np.zeros_like(grid.boots), 0.0, exposed=False)
+    is_alike = np.abs(excess.value) <= excess.margin(_ONE_SIDED_CONFIDENCE)
+    is_known = (waited < np.where(in_turns, seconds, np.inf)).all(axis=(1, 2))
+    return np.where((is_alike & is_known)[:, None, None], waited, 0.0)
 
 
 def _round_values(grid: Grid, work: Paired) -> tuple[Floats, Floats]:

@@ -24,6 +24,7 @@ class Turns:
     seconds: Floats
     counts: Floats
     lost_seconds: Floats
+    waited_seconds: Floats  # NaN where the system does not tell
     group: Integers  # -1 where the series took no turns
 
 
@@ -139,13 +140,16 @@ def _turns(
     samples: pd.DataFrame, rows: Integers, columns: Integers, shape: tuple[int, int]
 ) -> Turns:
     """Turns that `resume` took again, with all their partners, replace the earlier ones."""
-    turns = Turns(np.zeros(shape), np.zeros(shape), np.zeros(shape), np.full(shape, -1))
+    turns = Turns(
+        np.zeros(shape), np.zeros(shape), np.zeros(shape), np.zeros(shape), np.full(shape, -1)
+    )
     seconds, counts = samples["total_seconds"].to_numpy(), samples["count"].to_numpy()
     used = np.flatnonzero((rows >= 0) & (seconds > 0) & (counts > 0))
     used = used[np.argsort(samples["repeat"].to_numpy()[used], kind="stable")]
     at = rows[used], columns[used]
     turns.seconds[at], turns.counts[at] = seconds[used], counts[used]
     turns.lost_seconds[at] = samples["lost_seconds"].to_numpy()[used]
+    turns.waited_seconds[at] = samples["waited_seconds"].to_numpy()[used]
     turns.group[at] = pd.factorize(samples["group"].to_numpy()[used])[0]
     return turns
 

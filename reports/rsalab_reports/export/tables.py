@@ -28,7 +28,7 @@ COLUMNS = {
         "startup_seconds loop_seconds cpu_seconds other_cpu_seconds steal_seconds host_load "
         "joules peak_rss_bytes checksum void target_label run",
         "turns": f"target os {_CELL} round repeat group boot time turns count total_seconds "
-        "lost_seconds void target_label run",
+        "lost_seconds waited_seconds void target_label run",
         "claims": "study claim published measured ci_low ci_high verdict statement target reason "
         "rounds",
     }.items()

@@ -153,6 +153,8 @@ class Turns:
             sample.count, sample.total_seconds = side.count, side.seconds
             # A slow key is no stall.
             sample.lost_seconds = None if cell.operation == "keygen" else side.lost_seconds
+            # Threads may wait for each other's cores, which is a cost of their own.
+            sample.waited_seconds = side.waited_seconds if cell.threads == 1 else None
             samples.append(sample)
             record.compare_checksum(target.name, cell, side.count, name, side.result)
         record.add(*samples)

@@ -14,6 +14,7 @@ class SideTotals(Record):
     count: int = Field(gt=0)
     seconds: float = Field(gt=0)
     lost_seconds: float
+    waited_seconds: float | None
     result: str
 
 

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -31,13 +32,28 @@ bool platform_start(platform_child *child, const char *folder, char *const *word
     }
     close(input[READ_END]);
     close(output[WRITE_END]);
-    *child = (platform_child){input[WRITE_END], output[READ_END], process};
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/schedstat", (long)process);
+    int schedule = open(path, O_RDONLY | O_CLOEXEC);
+    *child = (platform_child){input[WRITE_END], output[READ_END], process, schedule};
     return process > 0;
+}
+
+bool platform_child_times(const platform_child *child, uint64_t *running_ns, uint64_t *waiting_ns) {
+    char text[96] = "", *rest;
+    if (child->schedule == PLATFORM_NO_FILE ||
+        pread((int)child->schedule, text, sizeof text - 1, 0) <= 0)
+        return false;
+    *running_ns = strtoull(text, &rest, 10);
+    *waiting_ns = strtoull(rest, NULL, 10);
+    return *running_ns > 0; /* a kernel that keeps no such figures prints zeros */
 }
 
 bool platform_finish(platform_child *child) {
     close((int)child->input);
     close((int)child->output);
+    if (child->schedule != PLATFORM_NO_FILE)
+        close((int)child->schedule);
     int status;
     while (waitpid((pid_t)child->process, &status, 0) < 0)
         if (errno != EINTR)

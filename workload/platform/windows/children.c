@@ -60,9 +60,15 @@ bool platform_start(platform_child *child, const char *folder, char *const *word
     CloseHandle(startup.output);
     if (runs)
         CloseHandle(started.thread);
-    *child =
-        (platform_child){(platform_file)input, (platform_file)output, (intptr_t)started.process};
+    *child = (platform_child){(platform_file)input, (platform_file)output,
+                              (intptr_t)started.process, PLATFORM_NO_FILE};
     return runs;
+}
+
+bool platform_child_times(const platform_child *child, uint64_t *running_ns, uint64_t *waiting_ns) {
+    (void)child;
+    *running_ns = *waiting_ns = 0;
+    return false;
 }
 
 bool platform_finish(platform_child *child) {
