@@ -7,7 +7,7 @@ import rsalab
 from rsalab.locations import as_other_programs_see_it
 from rsalab.tools.cache import made_once
 from rsalab_analysis import files
-from running import slots, wait_until, whole_lines, write_config
+from running import samples, slots, wait_until, whole_lines, write_config
 from windows.wine_python import USER
 
 
@@ -27,6 +27,7 @@ def test_run_resume_report_and_bundle(windows, folder):
     assert printed.splitlines()[-1].endswith(r"\mes données\première série\report.html")
     assert whole_lines(run)[: len(before)] == before
     assert len({slot[:6] for slot in slots(run)}) == 2 * 2 * 5
+    assert {each["target"] for each in samples(run, "turns")} == {"ici", "Ж"}
 
     windows.rsalab("bundle", run.name, "--out", "série 1.zip")
     windows.rsalab("report", "série 1.zip", "--out", "résumé 1.html")

@@ -10,7 +10,7 @@ import support
 def resolved(system, python, *options):
     command = [support.require_tool("uv"), "pip", "compile", support.ROOT / "pyproject.toml"]
     command += ["--python-platform", system, "--python-version", python]
-    command += ["--quiet", "--no-annotate", "--no-header", *options]
+    command += ["--no-python-downloads", "--quiet", "--no-annotate", "--no-header", *options]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return done.stdout.split()

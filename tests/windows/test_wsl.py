@@ -9,12 +9,15 @@ import rsalab
 import support
 from rsalab.errors import InputError, MissingToolError
 from rsalab_analysis.claims import claims_table
-from running import selection, write_config
+from running import samples, selection, write_config
 from synthetic import make_cells, make_run, make_target
 from windows.wsl_service import DISTRIBUTION, script
 
 WSL_1_KERNEL = "4.4.0-19041-Microsoft"
-MATRIX = {"variants": "crt", "bits": 512, "operations": "sign", "engines": ["mont", "openssl"]}
+MATRIX = [
+    {"variants": ["crt", "standard"], "bits": 512, "operations": "sign"},
+    {"variants": "crt", "bits": 512, "operations": "sign", "engines": "openssl"},
+]
 
 
 def assert_both_sides_measured(run, linux, windows):
@@ -22,10 +25,16 @@ def assert_both_sides_measured(run, linux, windows):
     targets = results.manifest["targets"]
     assert (targets[linux]["os"], targets[windows]["os"]) == ("linux", "windows")
     assert results.manifest["finished"] and not results.manifest["exclusions"]
-    checksums = {(c["target"], c["checksum"]) for c in results.manifest["calibrations"]}
-    ours = {(target, checksum) for target, checksum in checksums if checksum}
-    assert len(ours) == 2 and len({checksum for _, checksum in ours}) == 1
-    assert len(results.throughput.query("ops_per_s > 0")) == 4
+    calibrations = [each for each in results.manifest["calibrations"] if each["checksum"]]
+    first, second = (
+        {(*each["cell"], each["checksum"]) for each in calibrations if each["target"] == side}
+        for side in targets
+    )
+    assert first == second and len(first) == 2
+    assert len(results.throughput.query("ops_per_s > 0")) == 6
+    for method in ("process", "turns"):
+        taken = {(each["target"], each["status"]) for each in samples(run, method)}
+        assert taken == {(side, "ok") for side in targets}
     assert not results.comparisons["hardware_differs"].any()
     page = (run / "report.html").read_text(encoding="utf-8")
     assert "they share one CPU, with Linux under Hyper-V" in page
