@@ -1,10 +1,12 @@
 """Jobs across WSL's boundary: arguments arrive whole, and nothing outlives its job."""
 
+import contextlib
 import json
 import shutil
 import uuid
 from pathlib import Path
 
+import psutil
 import pytest
 
 from rsalab.platforms import WINDOWS
@@ -46,8 +48,12 @@ def drive(folder):
 
 @pytest.fixture
 def mark():
-    """A number by which this test's processes are known."""
-    return str(uuid.uuid4().int % 10**12 + 10**12)
+    """A number by which this test's endless processes are known, and ended if it fails."""
+    number = str(uuid.uuid4().int % 10**12 + 10**12)
+    yield number
+    for process in processes_naming(number):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
 
 
 def sleepers(mark):
