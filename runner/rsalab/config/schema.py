@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rsalab.config.inventory_spec import InventorySpec
 from rsalab.config.matrix import Matrix
 from rsalab.config.model import Config
 
@@ -15,6 +16,8 @@ def config_schema() -> dict[str, Any]:
     schema = Config.model_json_schema()
     axes = schema["$defs"][Matrix.__name__]["properties"]
     axes.update({name: _one_or_more(axis) for name, axis in axes.items()})
+    inventory = schema["$defs"][InventorySpec.__name__]["properties"]
+    inventory["path"] = _one_or_more(inventory["path"])
     keys = schema["properties"]
     keys["matrix"] = _one_or_more(keys["matrix"])
     for targets in (keys["targets"], keys["fallback"]["anyOf"][0]):
