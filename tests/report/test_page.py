@@ -147,7 +147,7 @@ def test_imported_single_figures():
     run = make_run(TWO, cells, rounds=1, targets=imported, columns=unknown)
     _, answer, text = rendered(run)
     assert answer.startswith("“windows” (imported) showed 0.")
-    assert "no interval and no verdict; the hardware is not known" in answer
+    assert "no interval and no verdict overall; the hardware is not known" in answer
     assert "Start-up, apart" not in text
     assert "hyperfine times" not in text
 

@@ -153,7 +153,7 @@ def test_overrides(load):
 
 def test_paths_are_relative_to_the_config(load, tmp_path):
     config = load(CLEAN.replace("{kind: local}", "{kind: inventory, path: hosts.ini}"))
-    assert config.targets["here"].path == tmp_path / "hosts.ini"
+    assert config.targets["here"].path == [tmp_path / "hosts.ini"]
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
