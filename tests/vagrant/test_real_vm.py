@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import signal
 import subprocess
 import sys
 import tarfile
@@ -112,11 +113,14 @@ def test_a_run_survives_a_restart_and_leaves_nothing_behind(folder):
         try:
             log = out / "logs" / "run.log"
             wait_until(lambda: log.exists() and "calibrating" in log.read_text("utf-8"), run)
+            run.send_signal(signal.SIGSTOP)  # or it would finish before the guest is down
             with pytest.raises(RsalabError, match="in use by another rsalab"):
                 target.check()
             started = processes_of(vm)
-            ssh = ["ssh", "-F", vm.folder / "ssh_config", vm.id]
-            subprocess.run([*ssh, "sudo systemctl reboot"], stdin=subprocess.DEVNULL)
+            ssh = ["ssh", "-F", vm.folder / "ssh_config", "-o", "ServerAliveInterval=10", vm.id]
+            # This session ends when the restart ends all sessions.
+            subprocess.run([*ssh, "sudo systemctl reboot; sleep 600"], stdin=subprocess.DEVNULL)
+            run.send_signal(signal.SIGCONT)
             printed, progress = run.communicate(timeout=PATIENCE)
         finally:
             run.kill()
