@@ -40,7 +40,7 @@ def yaml_hosts(groups: Mapping[str, Any]) -> Iterator[str]:
 
 def refusal(names: Iterable[str]) -> tuple[str, str] | None:
     """The first name that cannot be taken, and the reason, which does not quote it."""
-    count = 0
+    count = 0.0
     for name in dict.fromkeys(names):
         if is_a_setting(name):
             return name, (
