@@ -132,6 +132,13 @@ def test_work_that_startup_swallowed_falls_back_on_the_binarys_clock():
     assert rounds["work_seconds"][0] == samples["loop_seconds"][0]
 
 
+def test_work_that_is_far_shorter_than_startup_is_timed_by_the_binarys_clock():
+    def clocks(startup):
+        return set(round_table(make_run(startup=startup))["clock"])
+
+    assert (clocks(0.3), clocks(0.5)) == ({"command"}, {"binary"})
+
+
 def test_the_unknown_is_never_zero():
     unknown = cell_summary(make_run(rounds=1, columns={"joules": 0.0, "peak_rss": 0})).iloc[0]
     assert unknown[["joules_per_op", "peak_rss", "sd", "cv"]].isna().all()

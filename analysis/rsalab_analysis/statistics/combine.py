@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from rsalab_analysis.statistics.estimate import (
-    TRIM,
     Estimates,
     Flags,
     Floats,
     Integers,
     estimate,
     independent_sum,
+    usual_trim,
 )
 from rsalab_analysis.statistics.rounds import Grid
 from rsalab_analysis.statistics.totals import jackknifed
@@ -25,7 +25,7 @@ def round_values(grid: Grid) -> Floats:
 
 def typical(grid: Grid, values: Floats) -> Estimates:
     """Of each series: the trimmed mean over rounds, but for `keygen` keys over total time."""
-    return estimate(values, grid.boots, np.where(grid.keygen, 0.0, TRIM))
+    return estimate(values, grid.boots, np.where(grid.keygen, 0.0, usual_trim(values)))
 
 
 def log_throughput(grid: Grid) -> Estimates:
@@ -49,7 +49,7 @@ def weighted_sums(grid: Grid, rows: Integers, weights: Floats) -> Estimates:
     sums = np.where(used[:, :, None], terms, 0.0).sum(axis=1)
     lucky = (grid.keygen[rows] & used).any(axis=1)
     apart = (grid.hosts[rows] != grid.hosts[rows[:, :1]]).any(axis=1)
-    paired = estimate(sums, grid.boots, np.where(lucky, 0.0, TRIM), exposed=apart)
+    paired = estimate(sums, grid.boots, np.where(lucky, 0.0, usual_trim(sums)), exposed=apart)
     unpaired = (grid.imported[rows] & used).any(axis=1)
     if not unpaired.any():
         return paired

@@ -23,7 +23,7 @@ TRIM = 0.2
 
 # A short series overstates a high autocorrelation easily; this widens an interval threefold.
 MAX_AUTOCORRELATION = 0.8
-# Fewer paired rounds than this tell too little of their autocorrelation, or of outliers, to be
+# Fewer rounds than this tell too little of their autocorrelation, or of outliers, to be
 # worth the width that allowing for either would cost.
 SHORT_SERIES = 10
 _MAX_SHORT_AUTOCORRELATION = 0.5  # where nothing cancels the machine's slow changes
@@ -106,6 +106,11 @@ def estimate(
     boot_freedom = np.where(seen > 1, boots_kept - 1.0, np.nan)
     freedom = np.where(kept > 1, kept - 1.0, np.nan)
     return Estimates(value, np.sqrt(variance), freedom, boot_error, boot_freedom, rounds)
+
+
+def usual_trim(values: Floats) -> Floats:
+    """For each row: TRIM, or nothing for a short series."""
+    return np.where(np.isfinite(values).sum(axis=1) >= SHORT_SERIES, TRIM, 0.0)
 
 
 def _cut(units: Integers, trim: Floats | float) -> Integers:

@@ -14,11 +14,12 @@ from rsalab_analysis.statistics.estimate import (
     each_of,
     estimate,
     t_quantile,
+    usual_trim,
 )
 from rsalab_analysis.statistics.rounds import grid_of
 from rsalab_analysis.statistics.warning import RunWarning, counted, some_cells
 
-# Below this nothing is trimmed, and an outlier or a trend cannot be told from ordinary spread.
+# Below this an outlier or a trend cannot be told from ordinary spread.
 MIN_ROUNDS = 5
 
 # A pattern must be this sure before we send anyone looking for its cause.
@@ -90,7 +91,7 @@ class NoiseChecks:
         distance = np.abs(self._residuals())
         deviation = np.nanmedian(distance, axis=1, keepdims=True) / ndtri(0.75)
         wild = distance > np.maximum(OUTLIER_SCORE * deviation, np.log1p(OUTLIER_DISTANCE))
-        typical = np.exp(estimate(self._log_speed, self._boots).value)
+        typical = np.exp(estimate(self._log_speed, self._boots, usual_trim(self._log_speed)).value)
         overall = self._counts.sum(axis=1) / self._seconds.sum(axis=1)
         shortfall = np.where(self._steady, 1 - overall / typical, 0)
         findings = []
@@ -109,9 +110,8 @@ class NoiseChecks:
                 "outliers",
                 self._name,
                 " ".join(findings),
-                "A throughput withstands one such round in five, and a ratio between systems "
-                "counts them all. If the stalls are the system's own, cite `overall_ops_per_s` "
-                "too; if not, stop other work and measure again.",
+                "If the stalls are the system's own, cite `overall_ops_per_s` too, which counts "
+                "them in full. If not, stop other work and measure again.",
             )
 
     def _steal(self) -> Iterator[RunWarning]:

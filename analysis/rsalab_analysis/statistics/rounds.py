@@ -45,7 +45,7 @@ class Grid:
     sample_row: Integers  # -1 where it is not used
     sample_column: Integers
     sample_seconds: Floats
-    own_clock: Flags  # start-up took as long as the whole command, so the binary's clock stands in
+    own_clock: Flags  # start-up swamped the work, so the binary's own clock stands in
     unusable: Flags  # reported as ok, yet with no positive time or count
 
     @cached_property
@@ -94,7 +94,8 @@ def _build_grid(run: Run) -> Grid:
     loop = samples["loop_seconds"].to_numpy()
     startup = np.nan_to_num(samples["startup_seconds"].to_numpy())
     work = samples["total_seconds"].to_numpy() - startup
-    own_clock = finished & ~(work > 0) & (loop > 0) & (counts > 0)
+    is_swamped = ~(work > 0) | _mostly_start_up(codes, finished, loop, startup)
+    own_clock = finished & is_swamped & (loop > 0) & (counts > 0)
     work = np.where(own_clock, loop, work)
     used = finished & (work > 0) & (counts > 0)
 
@@ -134,6 +135,16 @@ def _build_grid(run: Run) -> Grid:
         own_clock=own_clock,
         unusable=finished & ~used,
     )
+
+
+def _mostly_start_up(codes: Integers, finished: Flags, loop: Floats, startup: Floats) -> Flags:
+    """The samples of each series whose start-up usually takes over twice as long as its work.
+
+    Start-up then varies by about as much as the work, and the difference of two times is noise.
+    """
+    is_long = finished & (startup > 2 * loop)
+    votes = np.bincount(codes, weights=2 * is_long.astype(float) - finished)
+    return np.asarray(votes[codes] > 0)
 
 
 def _turns(

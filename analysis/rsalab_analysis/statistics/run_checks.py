@@ -157,7 +157,7 @@ def _lost_work(run: Run) -> Iterator[RunWarning]:
         yield RunWarning(
             "no_work",
             str(name),
-            f"No time was left after subtracting start-up in {counted(len(samples), 'sample')} "
+            f"Start-up swamped the work in {counted(len(samples), 'sample')} "
             f"of {some_cells(_cells(samples))}. "
             + " ".join(text for text, number in outcomes.items() if number),
             "Raise `seconds_per_sample` until the work is much longer than start-up varies.",
@@ -176,8 +176,8 @@ def _few_rounds(run: Run) -> Iterator[RunWarning]:
             "few_rounds",
             name,
             f"There are fewer than {MIN_ROUNDS} rounds of "
-            f"{some_cells([grid.series[row][1] for row in short])}, so nothing guards against "
-            f"an outlier.{single}",
+            f"{some_cells([grid.series[row][1] for row in short])}, too few to tell an outlier "
+            f"from the usual spread.{single}",
             "Repeat the measurement at least 10 times, and import all the files together."
             if grid.imported[rows[0]]
             else "Set `rounds` to 10 or more, or set `precision`.",

@@ -12,13 +12,21 @@ import numpy as np
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics.combine import log_throughput, round_values, typical
 from rsalab_analysis.statistics.comparisons import baseline_pairs, judge_pairs, speedup_pairs
-from rsalab_analysis.statistics.estimate import Estimates, Floats, Integers, divide
+from rsalab_analysis.statistics.estimate import SHORT_SERIES, Estimates, Floats, Integers, divide
 from rsalab_analysis.statistics.ratios import Pair, log_ratios_of, paired_work
 from rsalab_analysis.statistics.rounds import Grid, grid_of
+from rsalab_analysis.statistics.sharing import with_shared_variance
 
 
 def consistent_log_throughput(run: Run) -> Estimates:
-    found = _levelled_by_turns(grid_of(run))
+    grid = grid_of(run)
+    found = _levelled_by_turns(grid)
+    kinds = [
+        (target, cell.operation == "keygen", run.manifest.engine(cell.engine).timer)
+        for target, cell in grid.series
+    ]
+    is_short = (found.rounds < SHORT_SERIES) & ~grid.imported
+    found = with_shared_variance(found, kinds).where(is_short, found)
     found = _within_their_ratios(run, found, speedup_pairs(run), either_may_stall=False)
     return _within_their_ratios(run, found, baseline_pairs(run), either_may_stall=True)
 

@@ -21,7 +21,7 @@ from rsalab_analysis.statistics.stopping import (
 )
 
 # Beside quick cells, the slow ones get at most this share of the time so far. Once the quick ones
-# are settled they get this share of the whole budget, or all of it if a claim rests on them.
+# are settled, their further rounds get this share of the budget, or all of it for a claim.
 SLOW_SHARE = 1 / 3
 
 
@@ -117,7 +117,9 @@ class Agenda:
         open_now = {family for family in self._open if cost[family]}
         quick = open_now - slow
         whole = sum(spent.values()) if quick else self._config.time_budget
-        if slow == cost.keys() or sum(spent[family] for family in slow) <= SLOW_SHARE * whole:
+        excused = 0 if quick else FEWEST_ROUNDS
+        slow_seconds = sum(cost[family] * (done[family] - excused) for family in slow)
+        if slow == cost.keys() or slow_seconds <= SLOW_SHARE * whole:
             wanted = open_now
         else:
             wanted = quick or open_now & self._claimed
