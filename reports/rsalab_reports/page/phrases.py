@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from rsalab_analysis.runs.manifest import Manifest, TargetRecord
 from rsalab_analysis.statistics import CONFIDENCE, VERDICT_CONFIDENCE
 
 LEVEL = f"{CONFIDENCE:.0%}"
@@ -13,6 +14,11 @@ OPERATION_NAMES = {
     "verify": "verification",
     "decrypt": "decryption",
     "encrypt": "encryption",
+    "sign-pss": "PSS signing",
+    "verify-pss": "PSS verification",
+    "decrypt-oaep": "OAEP decryption",
+    "encrypt-oaep": "OAEP encryption",
+    "load": "key loading",
     "keygen": "key generation",
 }
 _RESULTS = {
@@ -20,12 +26,41 @@ _RESULTS = {
     "verify": "verifications",
     "decrypt": "decryptions",
     "encrypt": "encryptions",
+    "sign-pss": "signatures",
+    "verify-pss": "verifications",
+    "decrypt-oaep": "decryptions",
+    "encrypt-oaep": "encryptions",
+    "load": "key loads",
     "keygen": "keys",
 }
+_SYSTEMS = {"linux": "Linux", "windows": "Windows", "macos": "macOS"}
+_WSL = {1: "Linux program under WSL 1", 2: "Linux in WSL 2"}
 LANES_CAVEAT = (
     "The lanes engine works on several messages at once, so its figures are a busy server’s "
     "throughput, not the delay of one operation."
 )
+
+
+def system_name(manifest: Manifest, target: str) -> str:
+    """A reader's name for a target, unique in its run. It never hides Wine, WSL or emulation."""
+    system = _system(manifest.targets[target])
+    others = (it for name, it in manifest.targets.items() if name != target)
+    is_alone = all(_system(other) != system for other in others)
+    if is_alone and manifest.targets[target].os in _SYSTEMS:
+        return system
+    return f"{system} “{target}”"
+
+
+def _system(target: TargetRecord) -> str:
+    wsl = target.facts.get("wsl")
+    name = _SYSTEMS.get(target.os, "System")
+    if target.wine:
+        name = "Windows program under Wine"
+    elif isinstance(wsl, int):
+        name = _WSL.get(wsl, name)
+    marks = {"emulated CPU": target.emulated, "imported": target.kind == "imported"}
+    shown = ", ".join(mark for mark, applies in marks.items() if applies)
+    return f"{name} ({shown})" if shown else name
 
 
 def operation_name(operation: str) -> str:
