@@ -1,6 +1,5 @@
-# About six minutes on this machine, for `make nightly`. Each cell is judged on its ratio to
-# OpenSSL in the same rounds. One key size and many short rounds make that ratio tight enough to
-# show a step of 5%; each further size for OpenSSL would add 2 s to every round.
+# About 75 s on this machine, for `make nightly`. Every cell takes turns with the fixed reference.
+# Many short rounds give each cell many chances of a moment when no neighbour shares the core.
 name: nightly
 targets:
   here: {kind: local}
@@ -8,10 +7,11 @@ matrix:
   - variants: [crt]
     bits: [2048]
     operations: [sign, verify]
-    engines: [mont, openssl]
+    engines: [mont, scalar]
   - variants: [standard, multiprime-3, multipower, rebalanced]
     bits: [2048]
     operations: [decrypt]
-rounds: 96
-seconds_in_turns: 0  # OpenSSL takes none
-seconds_per_sample: 0.2
+reference: true
+rounds: 36
+seconds_per_sample: 0.02
+seconds_in_turns: 0.1

@@ -163,7 +163,7 @@ def with_turns(run, speeds=None, noise=0.003, seed=1, lost=None):
 def samples_of(run):
     """The run's samples as `write_run` takes them."""
     rows = run.samples.to_dict("records")
-    return [Sample(**{k: v for k, v in row.items() if not pd.isna(v)}) for row in rows]
+    return [Sample(**{k: v for k, v in row.items() if v is not None and v == v}) for row in rows]
 
 
 def save_run(run, folder):

@@ -11,6 +11,8 @@ static const command commands[] = {
      PATH_OPTIONS, command_list, NULL},
     {"describe", "What a variant supports at one size, its safety and its sizes, as JSON.",
      SHAPE_OPTIONS, ENGINE_OPTIONS | OPTION_THREADS, command_describe, NULL},
+    {"reference", "Serves fixed work that never changes: the kernel scalar, chain or vector.", 0,
+     OPTION_KERNEL | OPTION_PIN, command_reference, NULL},
     {"facts", "This machine's CPU, memory and system, as JSON.", 0, 0, command_facts, NULL},
     {"keygen", "Makes a key from a seed. Such a key protects nothing.", SHAPE_OPTIONS,
      ENGINE_OPTIONS | OPTION_SEED | OPTION_OUT, command_keygen, NULL},
@@ -22,7 +24,8 @@ static const command commands[] = {
      SHAPE_OPTIONS | OPTION_OP,
      ENGINE_OPTIONS | OPTION_KEY | OPTION_THREADS | OPTION_SEED | OPTION_PIN, command_serve, NULL},
     {"turns", "Gives each side N turns of COUNT operations, in a random order; prints their times.",
-     OPTION_COUNT, OPTION_SEED | OPTION_PIN, command_turns, "-- COUNT FOLDER PROGRAM... [-- ...]"},
+     OPTION_COUNT, OPTION_SEED | OPTION_PIN | OPTION_TIMES, command_turns,
+     "-- COUNT FOLDER PROGRAM... [-- ...]"},
     {"apply", "Does OP on each line of standard input, in hex, and prints one result a line.",
      OPTION_KEY | OPTION_OP, ENGINE_OPTIONS | OPTION_THREADS, command_apply, NULL},
 };

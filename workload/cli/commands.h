@@ -9,6 +9,7 @@ void command_describe(const options *given);
 void command_facts(const options *given);
 void command_keygen(const options *given);
 void command_run(const options *given);
+void command_reference(const options *given);
 void command_serve(const options *given);
 void command_turns(const options *given);
 void command_apply(const options *given);

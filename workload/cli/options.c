@@ -14,7 +14,7 @@ static const struct {
     {"--variant", "V"},  {"--bits", "N"},   {"--op", "OP"},     {"--count", "N"},
     {"--key", "FILE"},   {"--engine", "E"}, {"--threads", "T"}, {"--seed", "S"},
     {"--out", "FILE"},   {"--log", "FILE"}, {"--pin", NULL},    {"--portable", NULL},
-    {"--max-path", "P"},
+    {"--max-path", "P"}, {"--kernel", "K"}, {"--times", NULL},
 };
 
 typedef struct {
@@ -134,6 +134,8 @@ void options_parse(options *out, const command *cmd, int count, char **arguments
         .log = text_of(&given, OPTION_LOG),
         .engine = engine_at(engine ? choose("engine", engine, engine_name_at) : 0),
         .threads = number_of(&given, OPTION_THREADS, 1, MOST_THREADS, 1),
+        .kernel = text_of(&given, OPTION_KERNEL),
+        .times = text_of(&given, OPTION_TIMES) != NULL,
         .pin = text_of(&given, OPTION_PIN) != NULL,
         .rest = arguments + own + (own < count),
         .rest_count = (size_t)(count - own - (own < count)),

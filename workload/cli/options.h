@@ -20,16 +20,18 @@ typedef enum {
     OPTION_PIN = 1 << 10,
     OPTION_PORTABLE = 1 << 11,
     OPTION_MAX_PATH = 1 << 12,
+    OPTION_KERNEL = 1 << 13,
+    OPTION_TIMES = 1 << 14,
 } option_flag;
 
 typedef struct {
     key_shape shape; /* of --variant at --bits */
     operation op;
     uint64_t count, seed;
-    const char *key, *out, *log; /* NULL if not given */
+    const char *key, *out, *log, *kernel; /* NULL if not given */
     const engine *engine;
     size_t threads;
-    bool pin;
+    bool pin, times;
     char **rest; /* the words after `--`, and then a NULL */
     size_t rest_count;
 } options;

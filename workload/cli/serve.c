@@ -1,4 +1,6 @@
 /* One side of `turns`. */
+#include "cli/serve.h"
+
 #include "cli/commands.h"
 #include "cli/loop.h"
 #include "number/checksum.h"
@@ -22,20 +24,22 @@ static void let_threads_sleep(uint64_t since) {
     }
 }
 
-void command_serve(const options *given) {
-    timed_loop loop = loop_open(given);
+void serve_counts(const char *version, uint64_t (*work)(void *context, uint64_t count),
+                  void *context, bool has_threads) {
     line_reader counts = {.file = platform_standard(PLATFORM_INPUT),
                           .name = "standard input",
                           .longest_line = LONGEST_LINE};
     buffer out = {0};
-    buffer_add(&out, "ready rsabench\n");
+    buffer_add(&out, "ready ");
+    buffer_add(&out, version);
+    buffer_add_char(&out, '\n');
     buffer_print(&out);
     uint64_t checksum = CHECKSUM_START; /* of every turn so far */
     for (char *line; (line = lines_next(&counts));) {
         uint64_t count = count_in(line), began = platform_nanoseconds();
-        limb results = loop_run(&loop, count);
+        limb results = work(context, count);
         uint64_t ended = platform_nanoseconds();
-        if (loop.threads > 1)
+        if (has_threads)
             let_threads_sleep(ended);
         checksum = checksum_add(checksum, &results, 1);
         buffer_add_decimal(&out, ended - began, 9);
@@ -46,5 +50,14 @@ void command_serve(const options *given) {
     }
     lines_finish(&counts);
     buffer_free(&out);
+}
+
+static uint64_t run_loop(void *loop, uint64_t count) {
+    return loop_run(loop, count);
+}
+
+void command_serve(const options *given) {
+    timed_loop loop = loop_open(given);
+    serve_counts("rsabench", run_loop, &loop, loop.threads > 1);
     loop_close(&loop);
 }

@@ -8,6 +8,7 @@
 
 #define MOST_SIDES 256
 #define MOST_TURNS 10000000
+#define MOST_TIMES 200 /* of each side, for --times */
 #define LONGEST_ANSWER 16384
 #define NANO 9
 #define NANOSECONDS UINT64_C(1000000000)
@@ -111,7 +112,15 @@ static uint64_t median(const uint64_t *values, uint64_t count) {
     return found;
 }
 
-static void add_side(buffer *out, const side *s, uint64_t turns) {
+/* The same turns for every side, spread over the whole job. */
+static void add_times(buffer *out, const side *s, uint64_t turns) {
+    json_open(out, "nanoseconds", '[');
+    for (uint64_t i = 0; i < turns; i += (turns + MOST_TIMES - 1) / MOST_TIMES)
+        json_number(out, NULL, (int64_t)s->nanoseconds[i], 0);
+    json_close(out, ']');
+}
+
+static void add_side(buffer *out, const side *s, uint64_t turns, bool with_times) {
     uint64_t usual = median(s->nanoseconds, turns), total = 0, lost = 0;
     for (uint64_t i = 0; i < turns; i++) {
         total += s->nanoseconds[i];
@@ -123,6 +132,8 @@ static void add_side(buffer *out, const side *s, uint64_t turns) {
     json_number(out, "lost_seconds", (int64_t)lost, NANO);
     json_number(out, "waited_seconds", s->waited_ns, NANO);
     json_text(out, "result", s->result);
+    if (with_times)
+        add_times(out, s, turns);
     json_close(out, '}');
 }
 
@@ -163,7 +174,7 @@ void command_turns(const options *given) {
     json_number(&out, "turns", (int64_t)turns, 0);
     json_open(&out, "sides", '[');
     for (size_t i = 0; i < count; i++) {
-        add_side(&out, sides[i], turns);
+        add_side(&out, sides[i], turns, given->times);
         if (!platform_finish(&sides[i]->child))
             fail(EXIT_FAILED, "%s failed after its turns", sides[i]->program);
         lines_finish(&sides[i]->answers);

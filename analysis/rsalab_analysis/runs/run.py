@@ -18,6 +18,14 @@ _Ordinal = Annotated[int, Field(ge=0, lt=MAX_ROUNDS)]
 _Amount = Annotated[int, Field(ge=0, lt=2**63)]
 
 
+class KernelTurns(Record):
+    """The turns of one kernel of the fixed reference."""
+
+    count: int = Field(gt=0, lt=2**32)  # of one turn
+    seconds: float = Field(gt=0)  # of a turn, on average over all of them
+    turn_nanoseconds: list[_Amount] = Field(min_length=1)
+
+
 class Sample(Record):
     """One line of `samples.jsonl`. None means unknown, and is NaN in the frame."""
 
@@ -53,6 +61,10 @@ class Sample(Record):
     turns: _Amount | None = None  # how many; `total_seconds` is their sum
     lost_seconds: float | None = None  # the part of that sum by which stalled turns were late
     waited_seconds: float | None = None  # the part for which another process had the core
+    # With `reference: true`: the times of up to 200 turns, the same ones for a whole group.
+    turn_nanoseconds: list[_Amount] | None = None
+    # By kernel. A group's first sample has it; a cell that takes no turns has it from just before.
+    reference: dict[str, KernelTurns] | None = None
 
     @property
     def cell(self) -> Cell:
@@ -63,6 +75,7 @@ class Sample(Record):
 
 _TEXT_COLUMNS = {"target", "variant", "engine", "operation", "status", "error", "checksum"}
 _TEXT_COLUMNS |= {"run_id", "method", "group"}
+_NESTED_COLUMNS = {"turn_nanoseconds", "reference"}
 _WHOLE_COLUMNS = {"format", "threads", "bits", "workers", "round", "repeat", "boot", "count"}
 
 
@@ -70,7 +83,7 @@ def samples_frame(samples: Iterable[Sample]) -> pd.DataFrame:
     """One row per sample, with the same columns and types even when there is none."""
     columns = list(Sample.model_fields)
     frame = pd.DataFrame([vars(sample) for sample in samples], columns=columns)
-    numeric = (name for name in columns if name not in _TEXT_COLUMNS)
+    numeric = (name for name in columns if name not in _TEXT_COLUMNS | _NESTED_COLUMNS)
     return frame.astype(
         {name: "int64" if name in _WHOLE_COLUMNS else "float64" for name in numeric}
     )

@@ -89,6 +89,11 @@ class Config(Section):
         None,
         description="How long each side takes turns in a round; by default as long as a sample.",
     )
+    reference: bool = Field(
+        False,
+        description="Also time fixed work, by which `compare` and `history` cancel the machine's "
+        "own speed.",
+    )
     timeout: Seconds = Field(600.0, description="The longest that one command may take.")
     same_within: Percentage = Field(
         "2%", validate_default=True, description="A ratio this close to 1 counts as `same`."

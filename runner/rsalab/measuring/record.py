@@ -11,7 +11,7 @@ from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.folder import SAMPLES, read_samples, write_manifest
 from rsalab_analysis.runs.manifest import Calibration, Disturbance, Exclusion, Manifest
 from rsalab_analysis.runs.planned import planned_rounds
-from rsalab_analysis.runs.run import Run, Sample, samples_frame
+from rsalab_analysis.runs.run import KernelTurns, Run, Sample, samples_frame
 from rsalab_analysis.runs.sample_log import SampleLog, Slot, missing_count, slot_of
 
 # A cell that fails this often in a row on one target is left for `resume`, or a hang would
@@ -37,6 +37,7 @@ class RunRecord:
         self._samples, _ = read_samples(folder, manifest)
         self._finished: set[Slot] = set()
         self._turns: dict[tuple[str, Cell, int], Sample] = {}
+        self._references: dict[Slot, dict[str, KernelTurns]] = {}
         self._failures: Counter[tuple[str, Cell]] = Counter()
         self._excluded = {(each.target, each.cell) for each in manifest.exclusions}
         self.calibrations = {(each.target, each.cell): each for each in manifest.calibrations}
@@ -73,11 +74,17 @@ class RunRecord:
         with self._lock:
             return any(sample.target == target for sample in self._samples)
 
+    def hold_reference(self, slot: Slot, reference: dict[str, KernelTurns]) -> None:
+        """To be stored with the sample that is about to be taken."""
+        self._references[slot] = reference
+
     def add(self, *samples: Sample) -> None:
         """In one write, so that a kill leaves all of them or none."""
         with self._lock:
             for sample in samples:
                 sample.run_id = self.manifest.run_id
+                if sample.status == "ok":
+                    sample.reference = self._references.pop(slot_of(sample), sample.reference)
             self._log.append(*samples)
             self._samples += samples
             for sample in samples:

@@ -3,7 +3,7 @@
 import random
 import uuid
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rsalab.config.model import Config
@@ -16,15 +16,18 @@ from rsalab.measuring.schedule import derived_seed, work_seed
 from rsalab.measuring.survey import failure_text
 from rsalab.planning.cells import Plan
 from rsalab.programs.base import Work
-from rsalab.programs.turns import TurnTotals, turns_job
+from rsalab.programs.reference import REFERENCE_COUNT, reference_commands
+from rsalab.programs.turns import SideTotals, TurnTotals, turns_job
 from rsalab.targets.base import Command, Job, JobResult, Target
 from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.run import KernelTurns
 from rsalab_analysis.runs.sample_log import Slot
 
 TURN_SECONDS = 0.001
 # A machine's speed changes within longer turns than this, so they would cancel little.
 LONGEST_TURN_SECONDS = 0.025
 _FEWEST_TURNS = 2
+_TURNS_OF_REFERENCE_ALONE = 50
 _MOST_SIDES = 64  # a Windows command line holds their commands
 
 _Group = tuple[tuple[Target, Cell], ...]
@@ -67,7 +70,7 @@ class Turns:
         results = self._fleet.results(station.targets[0], jobs)
         for result, job, group in zip(results, jobs, due, strict=False):
             before, paused = paused, self._pauses.total()
-            problem = self._keep(group, number, job, result, paused - before)
+            problem = self._keep(station, group, number, job, result, paused - before)
             self._failures[group] = self._failures[group] + 1 if problem else 0
             if problem:
                 log.info("Turns failed in round %d: %s", number + 1, problem)
@@ -77,6 +80,40 @@ class Turns:
                     f"{station.targets[0].name} kept failing, so those ratios rest on fewer "
                     "rounds or on whole processes. logs/run.log has the cause."
                 )
+        if self._config.reference:
+            self._take_reference_alone(station, cells, number)
+
+    def _take_reference_alone(self, station: Station, cells: Sequence[Cell], number: int) -> None:
+        """For the series that took no turns, just before their whole processes."""
+        record, first = self._record, station.targets[0]
+        slots = [Slot(target.name, cell, number) for target in station.targets for cell in cells]
+        waiting = [s for s in slots if record.is_worth_trying(s) and not record.turns_taken(*s[:3])]
+        if not waiting:
+            return
+        kernels, platform = self._kernels(station), self._fleet.platform_of(first)
+        turns, pin = _TURNS_OF_REFERENCE_ALONE, self._config.pin
+        job = turns_job(platform, list(kernels.values()), turns, number, pin, hung_after(0), True)
+        for result in self._fleet.results(first, [job]):
+            try:
+                totals = TurnTotals.model_validate_json(result.stdout)
+                reference = _reference_turns(kernels, totals.sides, turns)
+            except ValueError:
+                log.info("The reference failed: %s", failure_text(result, job.timeout))
+                return
+            for slot in waiting:
+                record.hold_reference(slot, reference)
+
+    def _kernels(self, station: Station) -> dict[str, tuple[int, Command]]:
+        """The reference's sides, which come last in a job."""
+        if not self._config.reference:
+            return {}
+        first = station.targets[0]
+        described = self._record.manifest.targets[first.name]
+        commands = reference_commands(self._config, self._fleet.platform_of(first), described)
+        return {
+            kernel: (REFERENCE_COUNT, station.command(first, argv))
+            for kernel, argv in commands.items()
+        }
 
     def _groups(self, station: Station, cells: Sequence[Cell]) -> Iterator[_Group]:
         """The series of one size and operation, since those are what is compared."""
@@ -89,7 +126,7 @@ class Turns:
                     alike.setdefault((cell.bits, cell.operation), []).append((target, cell))
         for sides in alike.values():
             parts = (sides[at : at + _MOST_SIDES] for at in range(0, len(sides), _MOST_SIDES))
-            yield from (tuple(part) for part in parts if len(part) > 1)
+            yield from (tuple(part) for part in parts if len(part) > 1 or self._config.reference)
 
     def _seconds_each(self, target: str, cell: Cell) -> float:
         calibrated = self._record.calibrations[target, cell]
@@ -127,19 +164,27 @@ class Turns:
         seconds = config.turn_seconds * random.Random(seed).uniform(0.5, 1.5)
         turns = max(_FEWEST_TURNS, round(seconds / turn))
         platform = self._fleet.platform_of(station.targets[0])
-        return turns_job(
-            platform, sides, turns, seed, config.pin, hung_after(len(group) * turns * turn)
-        )
+        sides += self._kernels(station).values()
+        timeout = hung_after(len(sides) * turns * turn)
+        return turns_job(platform, sides, turns, seed, config.pin, timeout, config.reference)
 
     def _keep(
-        self, group: _Group, number: int, job: Job, result: JobResult, paused: float
+        self,
+        station: Station,
+        group: _Group,
+        number: int,
+        job: Job,
+        result: JobResult,
+        paused: float,
     ) -> str | None:
         """Records the samples, or says why there are none."""
         if result.exit_status != 0:
             return failure_text(result, job.timeout)
         try:
             totals = TurnTotals.model_validate_json(result.stdout)
-            sides = list(zip(group, totals.sides, strict=True))
+            sides = list(zip(group, totals.sides[: len(group)], strict=True))
+            kernels = self._kernels(station)
+            reference = _reference_turns(kernels, totals.sides[len(group) :], totals.turns)
         except ValueError as error:
             return f"unreadable output: {error}"
         if any(was_paused(side.seconds, paused) for side in totals.sides):
@@ -155,7 +200,23 @@ class Turns:
             sample.lost_seconds = None if cell.operation == "keygen" else side.lost_seconds
             # Threads may wait for each other's cores, which is a cost of their own.
             sample.waited_seconds = side.waited_seconds if cell.threads == 1 else None
+            sample.turn_nanoseconds = side.nanoseconds
             samples.append(sample)
             record.compare_checksum(target.name, cell, side.count, name, side.result)
+        samples[0].reference = reference or None
         record.add(*samples)
         return None
+
+
+def _reference_turns(
+    kernels: Iterable[str], sides: Sequence[SideTotals], turns: int
+) -> dict[str, KernelTurns]:
+    """Raises ValueError unless each kernel has its side."""
+    return {
+        kernel: KernelTurns(
+            count=side.count // turns,
+            seconds=side.seconds / turns,
+            turn_nanoseconds=side.nanoseconds or [],
+        )
+        for kernel, side in zip(kernels, sides, strict=True)
+    }

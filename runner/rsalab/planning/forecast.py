@@ -23,6 +23,9 @@ def _round_seconds(config: Config, plan: Plan, target: Target, is_alone: bool) -
     alike = Counter((c.bits, c.operation) for c, how in plan.supported.items() if how.takes_turns)
     sides = sum(count for count in alike.values() if count > 1 or not is_alone)
     seconds += sides * (config.turn_seconds + overhead.process) if config.turn_seconds else 0
+    if config.reference:  # about one more side for each size and operation
+        families = len({(cell.bits, cell.operation) for cell in plan.supported})
+        seconds += (families + sum(alike.values()) - sides) * config.turn_seconds
     return seconds + overhead.call * (1 + seconds // BATCH_SECONDS)
 
 

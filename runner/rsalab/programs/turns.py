@@ -16,6 +16,7 @@ class SideTotals(Record):
     lost_seconds: float
     waited_seconds: float | None
     result: str
+    nanoseconds: list[int] | None = None  # of single turns, if asked for
 
 
 class TurnTotals(Record):
@@ -32,10 +33,11 @@ def turns_job(
     seed: int,
     pin: bool,
     timeout: float,
+    with_times: bool = False,
 ) -> Job:
     """Each side is the count of one turn, and its command."""
     argv = [staged_rsabench(platform), "turns", "--count", str(turns), "--seed", str(seed)]
-    argv += ["--pin"] * pin
+    argv += ["--pin"] * pin + ["--times"] * with_times
     for count, command in sides:
         argv += ["--", str(count), command.folder, *command.words]
     return Job(tuple(argv), timeout)

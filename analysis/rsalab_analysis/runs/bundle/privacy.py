@@ -15,7 +15,7 @@ from rsalab_analysis.runs.stored_config import StoredConfig
 WORK_KEYS = (
     "name", "study", "matrix", "rounds", "precision", "time_budget", "boots",
     "seconds_per_sample", "timeout", "same_within", "pin", "seed", "baseline", "seconds_in_turns",
-    "max_path",
+    "max_path", "reference",
 )  # fmt: skip
 _TARGET_KEYS = ("kind", "os", "cpus", "memory_mb", "quiet")
 _LEFT_OUT = "The cause is left out of bundles, since it may name a path or a host."

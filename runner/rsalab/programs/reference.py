@@ -1,0 +1,26 @@
+"""`rsabench reference`: fixed work that takes turns with the cells, and is never a subject."""
+
+from rsalab.config.model import Config
+from rsalab.platforms import Platform
+from rsalab.programs.rsabench import staged_rsabench
+from rsalab_analysis.runs.manifest import TargetRecord
+
+REFERENCE_COUNT = 300  # of each kernel's turn, which makes it about 0.3 ms
+
+
+def reference_commands(
+    config: Config, platform: Platform, target: TargetRecord
+) -> dict[str, list[str]]:
+    """The command of each kernel that the target can run."""
+    flags = (target.as_machine().cpu_flags or "").split()
+    has_vectors = "avx512ifma" in flags and config.max_path in (None, "ifma")
+    return {
+        kernel: [
+            staged_rsabench(platform),
+            "reference",
+            "--kernel",
+            kernel,
+            *["--pin"] * config.pin,
+        ]
+        for kernel in ["chain", "scalar", *["vector"] * has_vectors]
+    }
