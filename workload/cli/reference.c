@@ -116,6 +116,6 @@ void command_reference(const options *given) {
         self->words[i] = power;
     if (given->pin)
         platform_pin(1);
-    serve_counts("reference", work, self, false);
+    serve_counts("rsabench reference", work, self, false);
     platform_free(self);
 }
