@@ -4,7 +4,10 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import PlainSerializer
 
-Operation = Literal["keygen", "encrypt", "decrypt", "sign", "verify"]
+Operation = Literal[
+    "keygen", "encrypt", "decrypt", "sign", "verify",
+    "sign-pss", "verify-pss", "encrypt-oaep", "decrypt-oaep", "load",
+]  # fmt: skip
 
 
 class Cell(NamedTuple):

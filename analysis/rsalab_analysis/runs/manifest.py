@@ -79,6 +79,8 @@ class EngineRecord(Record):
     reference: bool = False  # a history takes the other engines' figures relative to this one's
     scalar: bool = False  # known to be what `scalar` is now, whatever its name and path
     note: str | None = None  # for the report
+    library: str | None = None  # such as libcrypto; its version is in each target's `tools`
+    checked: bool = True  # false if it computes a variant of its own, whose results nobody checks
 
 
 class Exclusion(Record):

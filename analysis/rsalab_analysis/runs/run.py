@@ -57,6 +57,9 @@ class Sample(Record):
     joules: float | None = None  # the CPU packages' energy during the loop
     peak_rss: _Amount | None = None  # bytes
     checksum: str | None = None
+    warm_up_seconds: float | None = None  # untimed work before the loop, in the same process
+    p50_seconds: float | None = None  # the median time of one operation
+    p99_seconds: float | None = None
     group: str | None = None  # samples of one round and group took turns with each other
     turns: _Amount | None = None  # how many; `total_seconds` is their sum
     lost_seconds: float | None = None  # the part of that sum by which stalled turns were late

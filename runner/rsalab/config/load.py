@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from rsalab.config.document import Origin, parse_document, plain_key
+from rsalab.config.matrix import Matrix
 from rsalab.config.mistakes import explain
 from rsalab.config.model import Config
 from rsalab.config.overrides import apply_override
@@ -36,6 +37,16 @@ def find_config(name_or_path: str | Path) -> Path:
     )
 
 
+def _with_default_engines(config: Config) -> list[Matrix]:
+    """A matrix that names no engine measures every program too."""
+    return [
+        matrix
+        if "engines" in matrix.model_fields_set
+        else matrix.model_copy(update={"engines": [*matrix.engines, *config.programs]})
+        for matrix in config.matrix
+    ]
+
+
 def check_config(data: Any, origin: Origin, folder: Path | None = None) -> Config:
     try:
         config = Config.model_validate(data, context={"folder": folder or Path.cwd()})
@@ -43,6 +54,7 @@ def check_config(data: Any, origin: Origin, folder: Path | None = None) -> Confi
         raise InputError(explain(error, origin)) from error
     if config.rounds == "auto" and config.boots > 1:  # boots share out a known number of rounds
         config = config.model_copy(update={"rounds": config.fixed_rounds})
+    config = config.model_copy(update={"matrix": _with_default_engines(config)})
     config._origin = origin
     return config
 

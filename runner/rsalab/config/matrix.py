@@ -2,18 +2,24 @@
 
 import itertools
 import math
-from collections.abc import Iterator
-from typing import Annotated, Literal, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Annotated, Literal, TypeVar
 
 from pydantic import BeforeValidator, Field
 
 from rsalab.config.section import AnyCase, Section
-from rsalab.config.values import as_list
+from rsalab.config.values import as_list, number_or
 from rsalab_analysis.runs.cell import Cell, Operation
 
-Engine = Literal["mont", "scalar", "lanes", "division", "openssl"]
+OWN_ENGINES = ("mont", "scalar", "lanes", "division", "openssl")
+MAX_WORKERS = 256
 # Only the shape of a name is checked here, because `rsabench` knows which variants exist.
 VariantName = Annotated[str, Field(pattern=r"^[a-z][a-z0-9_-]{0,39}$"), AnyCase]
+EngineName = VariantName  # the whole config knows which exist, since `programs` adds to them
+if TYPE_CHECKING:
+    Workers = int | Literal["all"]
+else:
+    Workers = number_or("all", MAX_WORKERS)
 
 _Item = TypeVar("_Item")
 OneOrMore = Annotated[list[_Item], Field(min_length=1), BeforeValidator(as_list)]
@@ -23,7 +29,7 @@ class Baseline(Section):
     """What speed-ups are measured against."""
 
     variant: VariantName | None = Field(None, description="By default crt, or else the first.")
-    engine: Annotated[Engine | None, AnyCase] = Field(None, description="By default the first.")
+    engine: EngineName | None = Field(None, description="By default the first.")
 
 
 class Matrix(Section):
@@ -34,24 +40,32 @@ class Matrix(Section):
         description="Modulus sizes: multiples of 64 from 128 to 8192."
     )
     operations: OneOrMore[Annotated[Operation, AnyCase]]
-    engines: OneOrMore[Annotated[Engine, AnyCase]] = Field(default=["mont"])
+    engines: OneOrMore[EngineName] = Field(
+        default=["mont"],
+        description="mont, scalar, lanes, division, openssl, a library, or a name in `programs`.",
+    )
     threads: OneOrMore[Annotated[int, Field(ge=1, le=16)]] = Field(
         default=[1], description="Threads for one private operation."
+    )
+    workers: OneOrMore[Workers] = Field(
+        default=[1], description="Independent copies at once; `all` is one for each core."
     )
 
     @property
     def size(self) -> int:
-        axes = self.variants, self.engines, self.threads, self.bits, self.operations
+        axes = self.variants, self.engines, self.threads, self.bits, self.operations, self.workers
         return math.prod(len(set(axis)) for axis in axes)
 
-    def cells(self) -> Iterator[Cell]:
-        """In the order typed, without repeats."""
+    def cells(self, cores: Sequence[int] = (1,)) -> Iterator[Cell]:
+        """In the order typed, without repeats. `all` workers stands for each of `cores`."""
+        workers = [n for each in self.workers for n in (cores if each == "all" else [each])]
         typed = itertools.product(
             _once(self.variants),
             _once(self.engines),
             _once(self.threads),
             _once(self.bits),
             _once(self.operations),
+            _once(workers),
         )
         return (Cell(*values) for values in typed)
 

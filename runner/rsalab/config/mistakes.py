@@ -24,10 +24,10 @@ _EXPECTED = {
 
 def _path(error: ErrorDetails) -> KeyPath:
     path = [part for part in error["loc"] if part != "[key]"]
-    if len(path) > 2 and path[0] in ("targets", "fallback"):
+    if len(path) > 2 and path[0] in ("targets", "fallback", "programs"):
         del path[2]  # the kind, which pydantic adds
     if error["type"] == "mistake":
-        path.append(error["ctx"]["key"])
+        path += error["ctx"]["path"]
     return tuple(path)
 
 
@@ -45,6 +45,8 @@ def _message(error: ErrorDetails) -> str:
     if kind == "literal_error":
         choices = re.findall(r"'([^']*)'", context["expected"])
         return f"`{typed}` is not known. {suggestion(typed, choices)}"
+    if kind == "string_pattern_mismatch" and error["loc"][-1] == "version":
+        return f"`{typed}` is not a version. Write it like `3.0`."
     if kind == "string_pattern_mismatch":
         return f"`{typed}` is not a valid name. Use letters, digits and hyphens."
     if expected := _EXPECTED.get(kind.split("_")[0]):

@@ -1,22 +1,16 @@
 """The whole config."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
-from pydantic import (
-    Field,
-    PlainSerializer,
-    PrivateAttr,
-    ValidatorFunctionWrapHandler,
-    WithJsonSchema,
-    WrapValidator,
-    model_validator,
-)
+from pydantic import Field, PrivateAttr, model_validator
 
 from rsalab.config.document import KeyPath, Origin
 from rsalab.config.matrix import Baseline, Matrix, OneOrMore
+from rsalab.config.program_specs import BUILT_IN_ENGINES, ProgramSpecs
 from rsalab.config.section import AnyCase, ConfigPath, Section, mistake
 from rsalab.config.target_specs import Name, TargetSpecs
-from rsalab.config.values import Percentage, Seconds, SecondsOrZero
+from rsalab.config.values import Percentage, Seconds, SecondsOrZero, number_or
+from rsalab_analysis.errors import suggestion
 
 DEFAULT_ROUNDS = 10
 MAX_ROUNDS = 10_000
@@ -28,23 +22,10 @@ PlatformName = Annotated[
     AnyCase,
 ]
 
-
-def _number_or_auto(value: Any, as_number: ValidatorFunctionWrapHandler) -> Any:
-    return "auto" if str(value).strip().lower() == "auto" else as_number(value)
-
-
 if TYPE_CHECKING:
     Rounds = int | Literal["auto"]
-else:  # not a union, so that a mistake gets one message
-    Rounds = Annotated[
-        int,
-        Field(ge=1, le=MAX_ROUNDS),
-        WrapValidator(_number_or_auto),
-        PlainSerializer(lambda rounds: rounds),
-        WithJsonSchema(
-            {"anyOf": [{"type": "integer", "minimum": 1, "maximum": MAX_ROUNDS}, {"const": "auto"}]}
-        ),
-    ]
+else:
+    Rounds = number_or("auto", MAX_ROUNDS)
 
 
 class Tools(Section):
@@ -69,6 +50,9 @@ class Config(Section):
     fallback: TargetSpecs | None = Field(
         None,
         description="Targets for `run --fallback`, where a tool, hypervisor or box is missing.",
+    )
+    programs: ProgramSpecs = Field(
+        default_factory=dict, description="Libraries and your own programs, each an engine."
     )
     matrix: OneOrMore[Matrix]
     baseline: Baseline = Baseline()
@@ -119,6 +103,19 @@ class Config(Section):
         """The file, line and key of a value, for a mistake that is found after loading."""
         at: KeyPath = path
         return self._origin.describe(at)
+
+    @model_validator(mode="after")
+    def _engines_exist(self) -> Self:
+        known = dict.fromkeys([*BUILT_IN_ENGINES, *self.programs])
+        named: dict[KeyPath, str | None] = {
+            ("matrix", number, "engines", position): engine
+            for number, matrix in enumerate(self.matrix)
+            for position, engine in enumerate(matrix.engines)
+        }
+        for at, engine in (named | {("baseline", "engine"): self.baseline.engine}).items():
+            if engine and engine not in known:
+                raise mistake(at, f"`{engine}` is not known. {suggestion(engine, known)}")
+        return self
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:

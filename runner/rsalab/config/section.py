@@ -1,5 +1,6 @@
 """What all parts of the config share."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,13 +14,20 @@ from pydantic import (
 )
 from pydantic_core import PydanticCustomError
 
-from rsalab.config.document import plain_key
+from rsalab.config.document import KeyPath, plain_key
 from rsalab_analysis.errors import suggestion
 
+NO_PRIVATE_KEYS = (
+    "rsalab takes no private key of yours. Timing does not depend on which key of a size is used, "
+    "and yours would be copied to every host and into bundles. Each run makes its own from `seed`."
+)
+_NAMES_A_KEY = re.compile(r"(rsa_?)?(priv(ate)?_?|secret_)?(keys?|pem|pkcs8)(_?(files?|paths?))?")
 
-def mistake(key: str, message: str) -> PydanticCustomError:
+
+def mistake(key: str | KeyPath, message: str) -> PydanticCustomError:
     """An error about one key of a section, raised from a check of the whole section."""
-    return PydanticCustomError("mistake", "{message}", {"key": key, "message": message})
+    path = (key,) if isinstance(key, str) else key
+    return PydanticCustomError("mistake", "{message}", {"path": path, "message": message})
 
 
 class Section(BaseModel):
@@ -34,8 +42,11 @@ class Section(BaseModel):
             return data
         folded = {plain_key(str(key)): value for key, value in data.items()}
         for key in folded:
-            if key not in cls.model_fields:
-                raise mistake(key, f"unknown key. {suggestion(key, cls.model_fields)}")
+            if key in cls.model_fields:
+                continue
+            if _NAMES_A_KEY.fullmatch(key) and "kind" not in folded:  # a target's would be for SSH
+                raise mistake(key, f"{NO_PRIVATE_KEYS} Remove this.")
+            raise mistake(key, f"unknown key. {suggestion(key, cls.model_fields)}")
         return folded
 
 

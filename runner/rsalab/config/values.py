@@ -3,7 +3,14 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PlainSerializer, WithJsonSchema
+from pydantic import (
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    ValidatorFunctionWrapHandler,
+    WithJsonSchema,
+    WrapValidator,
+)
 
 _NUMBER = r"(\d+(?:\.\d*)?(?:e[-+]?\d+)?|\.\d+)"
 _UNIT_SECONDS = {
@@ -18,6 +25,22 @@ def as_list(value: Any) -> Any:
     if isinstance(value, str):
         return [part.strip() for part in value.split(",")]
     return value if isinstance(value, list | tuple) else [value]
+
+
+def number_or(word: str, most: int) -> Any:
+    """The type of a count that may also be `word`. Not a union, so a mistake gets one message."""
+
+    def read(value: Any, as_number: ValidatorFunctionWrapHandler) -> Any:
+        return word if str(value).strip().lower() == word else as_number(value)
+
+    schema = {"anyOf": [{"type": "integer", "minimum": 1, "maximum": most}, {"const": word}]}
+    return Annotated[
+        int,
+        Field(ge=1, le=most),
+        WrapValidator(read),
+        PlainSerializer(lambda value: value),
+        WithJsonSchema(schema),
+    ]
 
 
 def _as_fraction(value: Any) -> float:

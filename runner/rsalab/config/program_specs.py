@@ -1,0 +1,137 @@
+"""The `programs` key: libraries and programs of your own. Each name becomes an engine."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, get_args
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Discriminator,
+    Field,
+    Tag,
+    model_validator,
+)
+
+from rsalab.config.document import plain_key
+from rsalab.config.matrix import OWN_ENGINES, EngineName, OneOrMore, VariantName
+from rsalab.config.section import AnyCase, ConfigPath, Section, mistake
+from rsalab.config.values import SecondsOrZero, as_list
+from rsalab_analysis.runs.cell import Operation
+
+MAX_PROGRAMS = 100
+MAX_WORDS = 100
+
+LibraryName = Literal["libcrypto", "cng", "go", "java", "cryptography"]
+BUILT_IN_ENGINES = (*OWN_ENGINES, *get_args(LibraryName))
+# A run records each program's version and hash by its name, beside these.
+_TAKEN_NAMES = (*OWN_ENGINES, "rsabench", "reference", "hyperfine", "compiler", "wine")
+
+
+class LibrarySpec(Section):
+    """A library, in another version or from another place than the pinned one."""
+
+    library: Annotated[LibraryName, AnyCase]
+    version: str | None = Field(
+        None, pattern=r"^[0-9][0-9A-Za-z._]{0,39}$", description="Such as 3.0; it is fetched."
+    )
+    path: ConfigPath | None = Field(None, description="A folder that holds it; it is pushed.")
+    system: bool = Field(False, description="Use each target's own.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _system_as_a_value(cls, data: Any) -> Any:
+        """`path: system` and `version: system` mean `system: true`."""
+        for key, value in data.items() if isinstance(data, dict) else ():
+            if plain_key(key) in ("path", "version") and str(value).lower() == "system":
+                return {other: data[other] for other in data if other != key} | {"system": True}
+        return data
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        given = [key for key in ("version", "path", "system") if getattr(self, key)]
+        if len(given) > 1:
+            raise mistake(given[1], f"give `{given[0]}` or `{given[1]}`, not both.")
+        return self
+
+
+def _as_words(command: Any) -> Any:
+    if not isinstance(command, str):
+        return command
+    words = shlex.shlex(command, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    words.escape = ""  # a backslash is part of a Windows path
+    try:
+        return list(words)
+    except ValueError:
+        raise ValueError("a quote is not closed. Close it.") from None
+
+
+def _one_word(word: str) -> str:
+    if not word or word == "--" or not word.isprintable():
+        raise ValueError(f"{word!r} cannot be passed on. Put the command in a script.")
+    return word
+
+
+_Word = Annotated[str, Field(max_length=1000), AfterValidator(_one_word)]
+
+
+class CommandSpec(Section):
+    """A program of your own, which speaks the protocol of docs/programs.md."""
+
+    command: Annotated[list[_Word], BeforeValidator(_as_words)] = Field(
+        min_length=1, max_length=MAX_WORDS, description="Run without a shell, beside its files."
+    )
+    files: Annotated[list[_Word], BeforeValidator(as_list)] = Field(
+        default=[], description="Files and folders that are pushed to every target."
+    )
+    folder: ConfigPath = Field(
+        Path(), validate_default=True, description="Where `files` are; by default the config's."
+    )
+    variants: OneOrMore[VariantName] = Field(
+        default=["crt"], description="Known ones are checked; any other name is its own."
+    )
+    operations: OneOrMore[Annotated[Operation, AnyCase]] | None = Field(
+        None, description="By default all. Required with a variant of its own."
+    )
+    warm_up: Annotated[SecondsOrZero, Field(le=600)] | None = Field(
+        None, description="Untimed work after each start; by default until its speed settles."
+    )
+
+    def source_of(self, file: str) -> Path:
+        return Path(os.path.normpath(self.folder / os.path.expanduser(file)))
+
+    def pushed_name(self, file: str) -> str:
+        """Where an entry of `files` lies on a target. One from outside `folder` loses its path."""
+        source, folder = self.source_of(file), self.source_of(".")
+        return (
+            source.relative_to(folder).as_posix() if source.is_relative_to(folder) else source.name
+        )
+
+    @property
+    def pushed_command(self) -> list[str]:
+        names = {self.source_of(file): self.pushed_name(file) for file in self.files}
+        return [names.get(self.source_of(word), word) for word in self.command]
+
+
+def _kind_of(spec: Any) -> str:
+    if isinstance(spec, dict):
+        return "library" if "library" in map(plain_key, spec) else "command"
+    return "library" if isinstance(spec, LibrarySpec) else "command"
+
+
+def _is_free(name: str) -> str:
+    if name in _TAKEN_NAMES:
+        raise ValueError(f"rsalab itself uses the name `{name}`. Choose another.")
+    return name
+
+
+ProgramSpec = Annotated[
+    Annotated[LibrarySpec, Tag("library")] | Annotated[CommandSpec, Tag("command")],
+    Discriminator(_kind_of),
+]
+ProgramSpecs = Annotated[
+    dict[Annotated[EngineName, AfterValidator(_is_free)], ProgramSpec],
+    Field(max_length=MAX_PROGRAMS),
+]
