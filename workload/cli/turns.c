@@ -76,19 +76,28 @@ static uint64_t take_turn(side *s) {
     return nanoseconds;
 }
 
-/* Also books the part of the turn for which another process had the core. A side that sleeps or
- * is blocked does not wait in this sense: that time is its own. */
+/* The part of a turn for which another process, or the hypervisor, had the core. A side that sleeps
+ * or is blocked does not wait in this sense: that time is its own. */
+static uint64_t waited_in(uint64_t nanoseconds, const platform_schedule *before,
+                          const platform_schedule *after) {
+    uint64_t ran = after->running_ns - before->running_ns;
+    uint64_t off_core = nanoseconds > ran ? nanoseconds - ran : 0;
+    /* It never left the core, so whatever it lacks was stolen. */
+    if (before->only_thread && after->only_thread && after->slices == before->slices + 1)
+        return off_core;
+    /* It may also have waited before its clock began. */
+    uint64_t queued = after->waiting_ns - before->waiting_ns;
+    return queued < off_core ? queued : off_core;
+}
+
 static uint64_t take_timed_turn(side *s) {
-    uint64_t ran[2], waited[2];
-    bool known = platform_child_times(&s->child, &ran[0], &waited[0]);
+    platform_schedule before, after;
+    bool known = platform_child_schedule(&s->child, &before);
     uint64_t nanoseconds = take_turn(s);
-    if (!known || !platform_child_times(&s->child, &ran[1], &waited[1]))
+    if (!known || !platform_child_schedule(&s->child, &after))
         s->waited_ns = PLATFORM_UNKNOWN;
-    if (s->waited_ns != PLATFORM_UNKNOWN && nanoseconds > ran[1] - ran[0]) {
-        /* It may also have waited before its clock began. */
-        uint64_t off_core = nanoseconds - (ran[1] - ran[0]), queued = waited[1] - waited[0];
-        s->waited_ns += (int64_t)(queued < off_core ? queued : off_core);
-    }
+    if (s->waited_ns != PLATFORM_UNKNOWN)
+        s->waited_ns += (int64_t)waited_in(nanoseconds, &before, &after);
     return nanoseconds;
 }
 

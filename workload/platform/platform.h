@@ -41,15 +41,21 @@ const char *platform_failure(void);
 typedef struct {
     platform_file input, output; /* the pipes to its standard input and from its standard output */
     intptr_t process;
-    platform_file schedule; /* for platform_child_times, or PLATFORM_NO_FILE */
+    platform_file schedule; /* for platform_child_schedule, or PLATFORM_NO_FILE */
 } platform_child;
 
 /* Starts words[0] in `folder`, with no shell. `words` ends with NULL. A program that cannot be
  * found may show only later, as the end of its output. */
 bool platform_start(platform_child *child, const char *folder, char *const *words);
-/* For how long its first thread has run so far, and has waited for a core while it could have run.
- * Returns false where the system does not tell: only Linux does. */
-bool platform_child_times(const platform_child *child, uint64_t *running_ns, uint64_t *waiting_ns);
+/* What the scheduler has booked to a child's first thread so far. */
+typedef struct {
+    uint64_t running_ns; /* without what a hypervisor says that it took */
+    uint64_t waiting_ns; /* for a core, while it could have run */
+    uint64_t slices;     /* how often it was given a core */
+    bool only_thread;
+} platform_schedule;
+/* Returns false where the system does not tell: only Linux does. */
+bool platform_child_schedule(const platform_child *child, platform_schedule *out);
 /* Closes its pipes and waits for its end. Returns whether it succeeded. */
 bool platform_finish(platform_child *child);
 

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -39,14 +40,24 @@ bool platform_start(platform_child *child, const char *folder, char *const *word
     return process > 0;
 }
 
-bool platform_child_times(const platform_child *child, uint64_t *running_ns, uint64_t *waiting_ns) {
+/* A folder has two links of its own, and one for each folder in it. */
+static bool has_one_thread(const platform_child *child) {
+    char path[64];
+    struct stat threads;
+    snprintf(path, sizeof path, "/proc/%ld/task", (long)child->process);
+    return stat(path, &threads) == 0 && threads.st_nlink == 3;
+}
+
+bool platform_child_schedule(const platform_child *child, platform_schedule *out) {
     char text[96] = "", *rest;
     if (child->schedule == PLATFORM_NO_FILE ||
         pread((int)child->schedule, text, sizeof text - 1, 0) <= 0)
         return false;
-    *running_ns = strtoull(text, &rest, 10);
-    *waiting_ns = strtoull(rest, NULL, 10);
-    return *running_ns > 0; /* a kernel that keeps no such figures prints zeros */
+    out->running_ns = strtoull(text, &rest, 10);
+    out->waiting_ns = strtoull(rest, &rest, 10);
+    out->slices = strtoull(rest, NULL, 10);
+    out->only_thread = has_one_thread(child);
+    return out->running_ns > 0; /* a kernel that keeps no such figures prints zeros */
 }
 
 bool platform_finish(platform_child *child) {

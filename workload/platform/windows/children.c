@@ -65,9 +65,9 @@ bool platform_start(platform_child *child, const char *folder, char *const *word
     return runs;
 }
 
-bool platform_child_times(const platform_child *child, uint64_t *running_ns, uint64_t *waiting_ns) {
+bool platform_child_schedule(const platform_child *child, platform_schedule *out) {
     (void)child;
-    *running_ns = *waiting_ns = 0;
+    (void)out;
     return false;
 }
 
