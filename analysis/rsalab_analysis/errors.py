@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
+_MOST_LISTED = 40
 
 
 class RsalabError(Exception):
@@ -20,7 +21,9 @@ class InputError(RsalabError):
 
 
 def suggestion(typed: str, valid: Iterable[str]) -> str:
-    """The nearest valid spelling, or all of them where none is near."""
+    """The nearest valid spelling, if one is near, and the valid ones."""
     choices = list(valid)
     nearest = difflib.get_close_matches(typed.lower(), choices, n=1, cutoff=0.5)
-    return f"Did you mean `{nearest[0]}`?" if nearest else f"Use one of: {', '.join(choices)}."
+    guess = f"Did you mean `{nearest[0]}`? " if nearest else ""
+    more = f" and {len(choices) - _MOST_LISTED} more" if len(choices) > _MOST_LISTED else ""
+    return f"{guess}Use one of: {', '.join(choices[:_MOST_LISTED])}{more}."

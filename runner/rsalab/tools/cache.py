@@ -92,6 +92,14 @@ def remove_damaged() -> list[str]:
     return [entry.relative_to(cache_root()).as_posix() for entry in removed]
 
 
+def recorded_entries() -> Iterator[Path]:
+    """Each entry that has a record of ours, and then that record."""
+    for record in cache_root().glob(f"*/*{_RECORD_SUFFIX}"):
+        entry = Path(str(record).removesuffix(_RECORD_SUFFIX))
+        if record.is_file() and record.name != _RECORD_SUFFIX and _recorded(entry):
+            yield from (entry, Path(f"{entry}.partial"), record)
+
+
 def _program_folders() -> Iterator[Path]:
     for kind in _PROGRAM_KINDS:
         entries = sorted(cache_root().glob(f"{kind}/*"))
