@@ -81,13 +81,17 @@ def judge_pairs(run: Run, pairs: Sequence[Pair]) -> tuple[Judged, Paired]:
     grid = grid_of(run)
     work = paired_work(grid, rows_of(grid, pairs))
     kinds = [
-        (a[0], b[0], by_turns, a[1].operation == "keygen", a[1].threads, _timers(run, a, b))
+        (a[0], b[0], by_turns, a[1].operation == "keygen", _cores(a, b), _timers(run, a, b))
         for (a, b), by_turns in zip(pairs, work.by_turns.tolist(), strict=True)
     ]
     found = log_ratios_of(grid, work)
     # Imports were not measured alike, as far as we know.
     shared = found.where(work.has_import(grid), with_shared_variance(found, kinds))
     return Judged.in_run(run, shared, found), work
+
+
+def _cores(first: tuple[str, Any], second: tuple[str, Any]) -> tuple[int, int, int]:
+    return first[1].threads, first[1].workers, second[1].workers
 
 
 def _timers(run: Run, *pair: tuple[str, Any]) -> tuple[str, ...]:

@@ -95,8 +95,10 @@ def _build_grid(run: Run) -> Grid:
     startup = np.nan_to_num(samples["startup_seconds"].to_numpy())
     work = samples["total_seconds"].to_numpy() - startup
     is_swamped = ~(work > 0) | _mostly_start_up(codes, finished, loop, startup)
-    own_clock = finished & is_swamped & (loop > 0) & (counts > 0)
-    work = np.where(own_clock, loop, work)
+    # hyperfine's time includes a warm-up, so such a sample is always by the clock of its loop.
+    is_warmed = samples["warm_up_seconds"].notna().to_numpy()
+    own_clock = finished & is_swamped & ~is_warmed & (loop > 0) & (counts > 0)
+    work = np.where(own_clock | is_warmed, loop, work)
     used = finished & (work > 0) & (counts > 0)
 
     order = _in_manifest_order(run, found, np.unique(codes[used]).tolist())
@@ -188,7 +190,7 @@ def series_frame(run: Run, series: Sequence[Series]) -> pd.DataFrame:
     systems = {name: target.os for name, target in run.manifest.targets.items()}
     rows = [(target, systems[target], *cell) for target, cell in series]
     frame = pd.DataFrame(rows, columns=["target", "os", *CELL_COLUMNS])
-    return frame.astype({"threads": "int64", "bits": "int64"})
+    return frame.astype({"threads": "int64", "bits": "int64", "workers": "int64"})
 
 
 def round_table(run: Run) -> pd.DataFrame:
@@ -197,10 +199,11 @@ def round_table(run: Run) -> pd.DataFrame:
     used = np.flatnonzero(grid.sample_row >= 0)
     used = used[np.lexsort((grid.sample_column[used], grid.sample_row[used]))]
     table = run.samples.iloc[used].reset_index(drop=True)
+    by_loop = grid.own_clock[used] | table["warm_up_seconds"].notna().to_numpy()
     return table.assign(
         work_seconds=grid.sample_seconds[used],
         seconds_per_op=grid.sample_seconds[used] / table["count"].to_numpy(),
-        clock=np.where(grid.own_clock[used], "binary", "command"),
+        clock=np.where(by_loop, "binary", "command"),
     )
 
 

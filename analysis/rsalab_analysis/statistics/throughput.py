@@ -22,7 +22,7 @@ def consistent_log_throughput(run: Run) -> Estimates:
     grid = grid_of(run)
     found = _levelled_by_turns(grid)
     kinds = [
-        (target, cell.operation == "keygen", run.manifest.engine(cell.engine).timer)
+        (target, cell.operation == "keygen", cell.workers, run.manifest.engine(cell.engine).timer)
         for target, cell in grid.series
     ]
     is_short = (found.rounds < SHORT_SERIES) & ~grid.imported

@@ -12,6 +12,7 @@ CONTROLLER = "controller"
 # A target that pays for every call gets this much work at once. More would save little, and
 # would part in time the samples that are compared.
 BATCH_SECONDS = 45.0
+OUTPUT_LIMIT = 1 << 20  # bytes that are kept of each of a job's streams, as by a host's agent
 
 # Gives a platform's stage: the folder of programs and keys. A target measures in a copy of it.
 StageMaker = Callable[[Platform], Path]

@@ -34,7 +34,8 @@ class LocalTarget(Target):
             yield self._runner.run(job, self._folder)
 
     def command_here(self, argv: Sequence[str]) -> Command:
-        return Command(str(self._folder), (str(self._folder / argv[0]), *argv[1:]))
+        program = str(self._folder / argv[0]) if "/" in argv[0] else argv[0]  # or one on the PATH
+        return Command(str(self._folder), (program, *argv[1:]))
 
     def release(self) -> None:
         self._runner.cancel()

@@ -12,9 +12,10 @@ from typing import IO
 import psutil
 
 from rsalab.targets import guard
-from rsalab.targets.base import Job, JobResult
+from rsalab.targets.base import OUTPUT_LIMIT, Job, JobResult
 
 _CANNOT_START = 127  # as a shell reports it
+_FLOODED = 141  # as after SIGPIPE
 _DRAIN_SECONDS = 5
 _TIMEOUT_STEP_SECONDS = 1.0
 
@@ -32,19 +33,28 @@ def _end_tree(process: subprocess.Popen[bytes]) -> None:
 
 
 class _Reader(threading.Thread):
-    def __init__(self, stream: IO[bytes] | None, on_line: Callable[[str], None] | None) -> None:
+    def __init__(
+        self,
+        stream: IO[bytes] | None,
+        on_line: Callable[[str], None] | None,
+        on_flood: Callable[[], None],
+    ) -> None:
         super().__init__(daemon=True)
-        self._stream, self._on_line = stream, on_line
+        self._stream, self._on_line, self._on_flood = stream, on_line, on_flood
         self._lines: list[str] = []
         self.start()
 
     def run(self) -> None:
         assert self._stream
+        room = OUTPUT_LIMIT
         with self._stream:
-            for raw in self._stream:
+            while raw := self._stream.readline(room):
+                room -= len(raw)
                 self._lines.append(raw.decode(errors="replace"))
                 if self._on_line:
                     self._on_line(self._lines[-1])
+            if not room:
+                self._on_flood()
 
     def text(self) -> str:
         self.join(_DRAIN_SECONDS)
@@ -132,7 +142,8 @@ def _finish(process: subprocess.Popen[bytes], job: Job) -> JobResult:
             end(None)
 
     has_ended = threading.Event()
-    stdout, stderr = _Reader(process.stdout, None), _Reader(process.stderr, stop_at_marker)
+    stdout = _Reader(process.stdout, None, lambda: end(_FLOODED))
+    stderr = _Reader(process.stderr, stop_at_marker, lambda: end(_FLOODED))
     threading.Thread(target=time_out, daemon=True).start()
     try:
         status = process.wait()
