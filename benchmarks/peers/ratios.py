@@ -28,7 +28,7 @@ class Row:
     ) -> "Row":
         """From one ratio for each round, of sides that took turns on one machine."""
         one_boot = np.zeros(len(ratios), np.int64)
-        found = estimate(np.log([ratios]), one_boot, trim=0, exposed=False)
+        found = estimate(np.log(np.atleast_2d(ratios)), one_boot, trim=0, exposed=False)
         ratio, low, high = np.exp(found.value + found.margin() * [0, -1, 1]).tolist()
         return cls(what, ratio, low, high, least, most)
 

@@ -95,7 +95,7 @@ class Bench:
                 answer = subprocess.check_output([*map(str, command), "--count", str(count)])
                 return float(json.loads(answer)["seconds"])
 
-            return Side(partial(nullcontext, turn), 4 if engine == "lanes" else 1)
+            return Side(lambda: nullcontext(turn), 4 if engine == "lanes" else 1)
 
         portable = ["--portable"] if cap == "portable" else []
         return {"new": side(self.rsabench, "--max-path", cap), "older": side(self.older, *portable)}
@@ -153,4 +153,4 @@ class Bench:
         turn(1)
         if self.gmp["__gmpz_cmp"](numbers[0], numbers[4]) != 0:
             raise RsalabError("GMP gave a wrong power, so it was not called as intended.")
-        return Side(partial(nullcontext, turn))
+        return Side(lambda: nullcontext(turn))
