@@ -25,7 +25,7 @@ _PLAIN_DIGITS = 4
 _FORMULA = re.compile(r"""(^|[;\t\r\n])(?=[ "]*[=+\-@\uff1d\uff0b\uff0d\uff20])|^(?=[\t\r\n])""")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
-_LATEX_SPECIAL = str.maketrans(
+LATEX_SPECIAL = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {
         "\\": r"\textbackslash{}",
@@ -134,7 +134,7 @@ def _markdown(frame: pd.DataFrame) -> str:
 
 
 def _latex(frame: pd.DataFrame) -> str:
-    rows = _escaped_rows(frame, lambda text: text.translate(_LATEX_SPECIAL))
+    rows = _escaped_rows(frame, lambda text: text.translate(LATEX_SPECIAL))
     header, *body = (" & ".join(row) + r" \\" for row in rows)
     alignment = "".join("r" if is_numeric(frame[name]) else "l" for name in frame)
     top = [rf"\begin{{tabular}}{{{alignment}}}", r"\hline", header, r"\hline"]
