@@ -4,13 +4,16 @@ import math
 import re
 import subprocess
 import sys
+from itertools import combinations
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 
+from paper_runs import VARIANTS
 from rsalab_reports.charts.bars import Bar, bar_chart
 from rsalab_reports.charts.curves import Curve, Point, curve_chart
-from rsalab_reports.charts.drawing import draw
+from rsalab_reports.charts.drawing import GRID, INK, draw
 from rsalab_reports.charts.forest import ForestRow, forest_chart
 from rsalab_reports.charts.frontier import Costs, frontier_chart
 from rsalab_reports.page import render_report
@@ -25,6 +28,32 @@ CLIPPED_OR_OVERLAPPING = """() => [...document.querySelectorAll('.chart svg')].f
         || a.y + a.height > height || texts.slice(0, index).some(([, b]) => meet(a, b))
     ).map(([text]) => text);
 })"""
+
+# Each shape's place on the screen. A line's box includes its stroke.
+SHAPES = """(svg) => [...svg.children].map((it) => {
+    const { left, right, top, bottom } = it.getBoundingClientRect();
+    const tip = it.dataset.tip ?? "", stroke = it.getAttribute("stroke");
+    return { tag: it.tagName, text: it.textContent, tip, stroke, left, right, top, bottom };
+})"""
+VIEWS = pytest.mark.parametrize(("width", "scheme"), [(390, "dark"), (1280, "light")])
+
+
+def shapes_of(page, tip):
+    """Of the first chart that has a shape with this in its tooltip."""
+    chart = page.locator(".chart svg", has=page.locator(f"[data-tip*='{tip}']")).first
+    return [SimpleNamespace(**shape) for shape in chart.evaluate(SHAPES)]
+
+
+def meet(a, b):
+    return a.left <= b.right and b.left <= a.right and a.top <= b.bottom and b.top <= a.bottom
+
+
+@pytest.fixture(scope="module")
+def html():
+    """Most variants cost the same, the sizes are 500 times apart, and the intervals are wide."""
+    cells = make_cells(bits=[512, 1024, 2048, 4096])
+    cells += make_cells(VARIANTS, operations=["encrypt", "decrypt"])
+    return render_report([make_run({"linux": 1, "wine": 0.9}, cells, rounds=5, noise=0.25)])
 
 
 def parsed(canvas):
@@ -69,7 +98,8 @@ def test_points_stand_at_the_ticks_of_both_axes():
     assert mark(svg, "sign, 2048") == (label(svg, "2048")[0], label(svg, "1 ms")[1])
     costs = [Costs("crt", "sound", 1e-5, 2e-3), Costs("other", "weak", 1e-4, 5e-4)]
     svg = parsed(frontier_chart(costs, "verify", "sign"))
-    assert mark(svg, "crt") == (label(svg, "10 µs")[0], label(svg, "2 ms")[1])
+    assert mark(svg, "crt (sound): verify") == (label(svg, "10 µs")[0], label(svg, "crt")[1])
+    assert mark(svg, "other (weak): sign") == (label(svg, "500 µs")[0], label(svg, "other")[1])
 
 
 @pytest.mark.parametrize("value", [1e-9, 0.999999, 1, 7, 1e12])
@@ -93,6 +123,54 @@ def test_no_label_is_clipped_or_overlaps_another(open_page):
     page = open_page(render_report([run]), unfold=True)
     assert page.locator(".chart svg").count() > 10
     assert page.evaluate(CLIPPED_OR_OVERLAPPING) == []
+
+
+@VIEWS
+def test_nothing_in_the_cost_chart_covers_a_mark(open_page, html, width, scheme):
+    shapes = shapes_of(open_page(html, width, True, color_scheme=scheme), "): encrypt")
+    marks = [it for it in shapes if it.tip]
+    others = [it for it in shapes if it.tag == "text" or it.stroke not in (None, GRID)]
+    assert len(marks) == 2 * len(VARIANTS)
+    assert not any(meet(*pair) for pair in combinations(marks, 2))
+    assert not any(meet(mark, other) for mark in marks for other in others)
+
+
+@VIEWS
+def test_every_bar_can_be_seen_and_has_its_value_at_its_end(open_page, html, width, scheme):
+    shapes = shapes_of(open_page(html, width, True, color_scheme=scheme), "signatures/s")
+    bars = [it for it in shapes if it.tag == "rect"]
+    whiskers = [it for it in shapes if it.stroke == INK]
+    assert len(bars) == len(whiskers) == 8
+    assert max(whisker.right - bar.right for bar, whisker in zip(bars, whiskers, strict=True)) > 30
+    for bar in bars:
+        assert bar.right - bar.left > 40
+        value = re.search(r": ([\d,.]+) ", bar.tip)[1]
+        (text,) = (it for it in shapes if it.text == value and abs(it.bottom - bar.top) < 4)
+        assert text.left < bar.right < text.right
+
+
+def test_one_series_over_a_wide_range_is_marks_on_a_logarithmic_axis():
+    bars = [Bar(f"g{value}", "a", value, math.nan, math.nan) for value in (10, 100, 1000)]
+    svg = parsed(bar_chart(bars, ["a"], "unit"))
+    first, second, third = (mark(svg, f"a, g{bar.value}:")[0] for bar in bars)
+    assert third - second == pytest.approx(second - first, abs=0.2) and third - first > 200
+    assert svg.find("rect") is None
+
+
+def test_bars_of_one_panel_share_a_scale():
+    values = {"512": (1000, 500), "4096": (4, 1)}
+    bars = [
+        Bar(f"{size} {engine}", "a", value, math.nan, math.nan, size)
+        for size in values
+        for engine, value in zip("xy", values[size], strict=True)
+    ]
+    widths = [float(it.get("width")) for it in parsed(bar_chart(bars, ["a"], "u")).iter("rect")]
+    assert [it / widths[0] for it in widths] == pytest.approx([1, 0.5, 1, 0.25], abs=0.002)
+
+
+def test_rows_that_are_given_one_label_are_numbered():
+    svg = parsed(forest_chart([ForestRow("cut…", 2, 1.9, 2.1, "faster")] * 2, "ratio"))
+    assert [it.text for it in svg.iterfind("text[@text-anchor='end']")] == ["cut… #1", "cut… #2"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs a limit on address space")

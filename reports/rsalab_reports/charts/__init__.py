@@ -1,5 +1,5 @@
-"""Static SVG charts, one kind a module.
+"""Static charts, one kind a module. Each is drawn once, and written as SVG or as PDF.
 
-They are written as SVG directly. A JavaScript engine, which Vega needs, reserves so much address
+No chart library draws them. A JavaScript engine, which Vega needs, reserves so much address
 space that it ends the whole process under `ulimit -v`, and a report must always be written.
 """

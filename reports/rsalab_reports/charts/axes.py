@@ -7,20 +7,12 @@ from decimal import Decimal
 from itertools import pairwise
 
 from rsalab_reports import digits
-from rsalab_reports.charts.drawing import (
-    GRID,
-    LINE_HEIGHT,
-    MUTED,
-    WIDTH,
-    Canvas,
-    Position,
-    text_width,
-    widest,
-)
+from rsalab_reports.charts.drawing import GRID, MUTED, WIDTH, Canvas, Position
+from rsalab_reports.charts.lettering import LINE_HEIGHT, text_width, widest
 
 GAP = 8  # between the plot and a label beside it
 _EDGE = 4
-_NARROWEST_PLOT = 110  # long labels widen the chart rather than squeeze the plot further
+_NARROWEST_PLOT = 110
 
 
 @dataclass(frozen=True)
@@ -86,15 +78,23 @@ def _log_ticks(low: float, high: float, most: int) -> list[float]:
     return ticks[:: math.ceil(len(ticks) / most) or 1]
 
 
-class Frame:
-    """The plot's area on a new canvas, with room for the texts to its left and right."""
+def label_room(others: Sequence[str]) -> float:
+    """The width at which labels must wrap, if the other side of the plot holds these texts."""
+    return WIDTH - _NARROWEST_PLOT - 2 * (_EDGE + GAP) - widest(others)
 
-    def __init__(self, across: Axis, left: Sequence[str], right: Sequence[str] = ()) -> None:
-        self._across = across
-        self.left = _EDGE + widest(left) + GAP
-        beside = GAP + widest(right) + _EDGE
-        self.canvas = Canvas(max(WIDTH, self.left + _NARROWEST_PLOT + beside))
-        self.right = self.canvas.width - beside
+
+def plot_area(left: Sequence[str], right: Sequence[str] = ()) -> tuple[Canvas, float, float]:
+    """A new canvas, and where a plot on it starts and ends if these texts stand beside it."""
+    start, beside = _EDGE + widest(left) + GAP, GAP + widest(right) + _EDGE
+    canvas = Canvas(max(WIDTH, start + _NARROWEST_PLOT + beside))
+    return canvas, start, canvas.width - beside
+
+
+class Frame:
+    """A plot's area on a canvas."""
+
+    def __init__(self, across: Axis, canvas: Canvas, left: float, right: float) -> None:
+        self._across, self.canvas, self.left, self.right = across, canvas, left, right
         self.top = self.bottom = 0.0
 
     def begin(self, height: float) -> None:
@@ -131,7 +131,7 @@ class Plane(Frame):
     """A frame with a second axis, whose title stands above it."""
 
     def __init__(self, across: Axis, up: Axis, right: Sequence[str] = ()) -> None:
-        super().__init__(across, [text for _, text in up.ticks], right)
+        super().__init__(across, *plot_area([text for _, text in up.ticks], right))
         self._up = up
 
     def begin(self, height: float) -> None:

@@ -1,14 +1,19 @@
-"""Grouped bars from zero, each with its interval and its value."""
+"""Grouped figures with their intervals: bars from zero, or marks where no bar could show them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from rsalab_reports import digits
-from rsalab_reports.charts.axes import GAP, Frame, axis_from_zero
-from rsalab_reports.charts.drawing import INK, LINE_HEIGHT, Canvas
-from rsalab_reports.charts.labels import SQUARE, Style, legend, series_style
+from rsalab_reports.charts.axes import Axis, Frame, axis_from_zero, log_axis, plot_area
+from rsalab_reports.charts.drawing import INK, Canvas
+from rsalab_reports.charts.labels import RIGHT, SQUARE, RowLabels, Style, legend, series_style
+from rsalab_reports.charts.lettering import LINE_HEIGHT, text_width
 
-_BETWEEN_BARS, _BETWEEN_GROUPS = 2, 9
+_THICKNESS = 8
+_ROW_HEIGHT = LINE_HEIGHT + _THICKNESS + 2  # a value, and its bar beneath it
+_LABEL_WIDTH = 130
+_WIDEST_SPREAD = 12  # of the values on one axis from zero; a shorter bar is a sliver
+_FURTHEST = 2  # a wild interval is cut, or it would shrink every bar to nothing
 
 
 class Bar(NamedTuple):
@@ -17,34 +22,73 @@ class Bar(NamedTuple):
     value: float
     low: float
     high: float
+    panel: str = ""  # bars of one panel must share an axis; by default, those of a group
 
 
 def bar_chart(bars: Sequence[Bar], series: Sequence[str], unit: str) -> Canvas:
     """`series` lists every name in the order of its colour, drawn or not."""
-    groups = list(dict.fromkeys(bar.group for bar in bars))
-    drawn = [name for name in series if any(bar.series == name for bar in bars)]
-    colours = {name: series_style(series.index(name)).colour for name in drawn}
-    # A wild interval is cut at the edge, or it would shrink every bar to nothing.
-    longest = max(bar.value for bar in bars)
-    ends = [min(bar.high, 2 * longest) if digits.known(bar.high) else bar.value for bar in bars]
-    texts = [
-        digits.figure(*bar[2:]) + (" →" if bar.high > end else "")
-        for bar, end in zip(bars, ends, strict=True)
-    ]
-    frame = Frame(axis_from_zero(max(ends), unit), groups, texts)
-    canvas, thickness = frame.canvas, LINE_HEIGHT + _BETWEEN_BARS
-    step = len(drawn) * thickness + _BETWEEN_GROUPS
-    legend(canvas, {name: Style(SQUARE, colour) for name, colour in colours.items()})
-    frame.begin(len(groups) * step)
-    middles = {group: frame.top + (place + 0.5) * step for place, group in enumerate(groups)}
-    for group, y in middles.items():
-        canvas.text((frame.left - GAP, y), group, "end")
-    for bar, end, text in zip(bars, ends, texts, strict=True):
-        y = middles[bar.group] + (drawn.index(bar.series) - (len(drawn) - 1) / 2) * thickness
-        tip = f"{bar.series}, {bar.group}: {digits.with_interval(*bar[2:], f' {unit}')}"
-        corners = (frame.left, y - LINE_HEIGHT / 2), (frame.x(bar.value), y + LINE_HEIGHT / 2)
-        canvas.box(*corners, colours[bar.series], tip)
-        if digits.known(bar.low, bar.high):
-            canvas.line([(frame.x(bar.low), y), (frame.x(end), y)], INK)
-        canvas.text((frame.x(end) + GAP / 2, y), text)
+    panels = _panels(bars)
+    from_zero = all(map(_fits_one_axis, panels))
+    drawn = {bar.series for bar in bars}
+    styles = {name: series_style(place) for place, name in enumerate(series) if name in drawn}
+    if from_zero:
+        styles = {name: style._replace(outline=SQUARE) for name, style in styles.items()}
+    labels = [RowLabels(_groups(it), _LABEL_WIDTH, len(styles) * _ROW_HEIGHT) for it in panels]
+    canvas, left, right = plot_area([text for it in labels for text in it.texts])
+    legend(canvas, styles if any(styles) else {})
+    title = f"{unit}, each on its own scale" if len(panels) > 1 else unit
+    for panel, rows in zip(panels, labels, strict=True):
+        axis = _axis(panel, title if panel is panels[-1] else "", from_zero)
+        frame = Frame(axis, canvas, left, right)
+        frame.begin(rows.height)
+        middles = dict(zip(_groups(panel), rows.write(frame), strict=True))
+        for bar in panel:
+            place = list(styles).index(bar.series) - len(styles) / 2
+            _draw(frame, axis, middles[bar.group] + place * _ROW_HEIGHT, bar, styles, unit)
     return canvas
+
+
+def _groups(bars: Sequence[Bar]) -> list[str]:
+    return list(dict.fromkeys(bar.group for bar in bars))
+
+
+def _fits_one_axis(bars: Sequence[Bar]) -> bool:
+    return max(bar.value for bar in bars) <= _WIDEST_SPREAD * min(bar.value for bar in bars)
+
+
+def _panels(bars: Sequence[Bar]) -> list[Sequence[Bar]]:
+    """Several, if one axis would hide some bars, and each panel has bars to compare."""
+    panels: dict[str, list[Bar]] = {}
+    for bar in bars:
+        panels.setdefault(bar.panel or bar.group, []).append(bar)
+    apart = all(map(_fits_one_axis, panels.values())) and len(panels) < len(bars)
+    return list(panels.values()) if apart and not _fits_one_axis(bars) else [bars]
+
+
+def _axis(bars: Sequence[Bar], title: str, from_zero: bool) -> Axis:
+    values = [bar.value for bar in bars]
+    ends = values + [end for bar in bars for end in (bar.low, bar.high) if digits.known(end)]
+    low, high = max(min(ends), min(values) / _FURTHEST), min(max(ends), max(values) * _FURTHEST)
+    if from_zero:
+        return axis_from_zero(high, title)
+    return log_axis(low, high, f"{title}, logarithmic", most_ticks=5)
+
+
+def _draw(
+    frame: Frame, axis: Axis, top: float, bar: Bar, styles: Mapping[str, Style], unit: str
+) -> None:
+    canvas, style, figures = frame.canvas, styles[bar.series], (bar.value, bar.low, bar.high)
+    x, y = frame.x(bar.value), top + LINE_HEIGHT + _THICKNESS / 2
+    tip = f"{bar.series}, {bar.group}: {digits.with_interval(*figures, f' {unit}')}"
+    if not axis.logarithmic:
+        canvas.box((frame.left, y - _THICKNESS / 2), (x, y + _THICKNESS / 2), style.colour, tip)
+    if bar.low <= bar.high:  # which holds for a boundless interval, and not for a missing one
+        canvas.line([(frame.x(bar.low), y), (frame.x(bar.high), y)], INK)
+    if axis.logarithmic:
+        canvas.mark((x, y), *style, tip)
+    if bar.high > axis.high:
+        canvas.mark((frame.right, y), RIGHT, INK, size=3)
+    text = digits.figure(*figures)
+    half = text_width(text) / 2
+    middle = min(max(x, frame.left + half), canvas.width - half)
+    canvas.text((middle, top + LINE_HEIGHT / 2 + 1), text, "middle")

@@ -7,9 +7,12 @@ from rsalab_reports import digits
 from rsalab_reports.charts.axes import Axis, Plane, log_axis, time_text
 from rsalab_reports.charts.drawing import Canvas
 from rsalab_reports.charts.labels import label_column, series_style
+from rsalab_reports.charts.lettering import LINE_HEIGHT, told_apart, wrapped
 
 _HEIGHT = 230
 _MOST_TICKS = 5
+_LABEL_WIDTH = 130
+_DASHES = ("", "6 2", "2 2", "8 2 2 2", "4 4", "1 3")  # which tell lines apart in grey
 _FURTHEST = 3.0  # an interval that reaches further from every estimate runs off the chart
 
 
@@ -22,7 +25,7 @@ class Point(NamedTuple):
 
 class Curve(NamedTuple):
     name: str
-    exponent: str  # as it should read
+    exponent: str  # as it should read; may be empty
     points: Sequence[Point]
 
 
@@ -31,14 +34,17 @@ def curve_chart(curves: Sequence[Curve], title: str) -> Canvas:
     times = [point.seconds for point in points]
     ends = [end for point in points for end in point[1:] if digits.known(end)]
     reach = max(min(ends), min(times) / _FURTHEST), min(max(ends), max(times) * _FURTHEST)
-    names = [f"{curve.name}, {curve.exponent}" for curve in curves]
-    plane = Plane(_size_axis(points), log_axis(*reach, title, text=time_text), names)
-    plane.begin(_HEIGHT)
+    labels = told_apart([", ".join(filter(None, (it.name, it.exponent))) for it in curves])
+    names = [wrapped(label, _LABEL_WIDTH) for label in labels]
+    texts = [line for lines in names for line in lines]
+    plane = Plane(_size_axis(points), log_axis(*reach, title, text=time_text), texts)
+    plane.begin(max(_HEIGHT, len(texts) * (LINE_HEIGHT + 2)))
     lines = [[plane.at(it.bits, it.seconds) for it in curve.points] for curve in curves]
     label_column(plane, [(line[-1], name) for line, name in zip(lines, names, strict=True)])
     for place, (curve, line) in enumerate(zip(curves, lines, strict=True)):
         style = series_style(place)
-        plane.canvas.line(line, style.colour, stroke_width=1.6)
+        dashes = _DASHES[place % len(_DASHES)]
+        plane.canvas.line(line, style.colour, stroke_width=1.6, stroke_dasharray=dashes)
         for point, position in zip(curve.points, line, strict=True):
             if digits.known(point.low, point.high):
                 plane.canvas.line([plane.at(point.bits, end) for end in point[2:]], style.colour)

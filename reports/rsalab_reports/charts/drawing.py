@@ -1,14 +1,14 @@
-"""The look that all charts share, and the SVG that they are drawn on. Lengths are in pixels."""
+"""The look that all charts share, their shapes, and those shapes as SVG. Lengths are in pixels."""
 
 import re
-import unicodedata
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
 from xml.etree import ElementTree
 
+from rsalab_reports.charts.lettering import FONT_SIZE, LINE_HEIGHT
+
 WIDTH = 360  # fits a phone unscaled, and a grid of them fills a desktop
-FONT_SIZE = 11
-LINE_HEIGHT = 14
+POINTS_PER_PIXEL = 2 / 3  # in print: 3⅓ inches, a journal's column, with letters of 7⅓ points
 
 # Okabe and Ito's palette for colour-blind readers. Shapes and labels repeat what colour says.
 # The style sheet finds these values in the SVG and swaps them in the dark theme.
@@ -19,23 +19,50 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _MIDDLE_TO_BASELINE = 0.35 * FONT_SIZE
 
 Position = tuple[float, float]
+Anchor = Literal["start", "middle", "end"]
 
 
-def text_width(text: str) -> float:
-    """An estimate that errs on the wide side for Arial and the fonts that stand in for it."""
+class Outline(NamedTuple):
+    """A mark's form about the origin, of radius 1: a polygon, or else a circle."""
 
-    def ems(character: str) -> float:
-        if character in " !'(),./:;[]fijlrt|-I":
-            return 0.33
-        if character in "mwMW%@…→" or unicodedata.east_asian_width(character) in "WF":
-            return 1.0
-        return 0.75 if character.isupper() else 0.58
-
-    return FONT_SIZE * sum(map(ems, text))
+    corners: tuple[Position, ...] = ()
+    hole: float = 0.0  # the radius of a circle's
 
 
-def widest(texts: Iterable[str]) -> float:
-    return max(map(text_width, texts), default=0.0)
+class Text(NamedTuple):
+    at: Position  # on the baseline
+    text: str
+    anchor: Anchor
+    colour: str
+
+
+class Line(NamedTuple):
+    points: Sequence[Position]
+    colour: str
+    tip: str
+    width: float
+    dashes: str  # lengths on and off, as in SVG
+    opacity: float
+
+
+class Box(NamedTuple):
+    corner: Position  # the upper left
+    width: float
+    height: float
+    colour: str
+    tip: str
+
+
+class Mark(NamedTuple):
+    at: Position
+    outline: Outline
+    colour: str
+    tip: str
+    size: float
+    link: str
+
+
+Shape = Text | Line | Box | Mark
 
 
 class Canvas:
@@ -43,50 +70,104 @@ class Canvas:
 
     def __init__(self, width: float = WIDTH) -> None:
         self.width, self.height = width, 0.0
-        self.root = ElementTree.Element("svg")
+        self.shapes: list[Shape] = []
 
-    def add(self, tag: str, tip: str = "", text: str = "", **attributes: str | float) -> None:
-        written = {name.replace("_", "-"): _written(value) for name, value in attributes.items()}
-        element = ElementTree.SubElement(self.root, tag, written)
-        element.text = _NOT_XML.sub("\ufffd", text)
-        if tip:
-            ElementTree.SubElement(element, "title").text = _NOT_XML.sub("\ufffd", tip)
-
-    def text(
-        self,
-        at: Position,
-        text: str,
-        anchor: Literal["start", "middle", "end"] = "start",
-        colour: str = INK,
-    ) -> None:
+    def text(self, at: Position, text: str, anchor: Anchor = "start", colour: str = INK) -> None:
         """`at` is halfway up the letters."""
-        x, y = at
-        self.add("text", text=text, x=x, y=y + _MIDDLE_TO_BASELINE, fill=colour, text_anchor=anchor)
+        self.shapes.append(Text((at[0], at[1] + _MIDDLE_TO_BASELINE), text, anchor, colour))
+
+    def lines(
+        self, at: Position, lines: Sequence[str], anchor: Anchor = "start", colour: str = INK
+    ) -> None:
+        """`at` is halfway up them all."""
+        for place, line in enumerate(lines):
+            y = at[1] + (place - (len(lines) - 1) / 2) * LINE_HEIGHT
+            self.text((at[0], y), line, anchor, colour)
 
     def line(
-        self, points: Iterable[Position], colour: str, tip: str = "", **style: str | float
+        self,
+        points: Iterable[Position],
+        colour: str,
+        tip: str = "",
+        stroke_width: float = 1,
+        stroke_dasharray: str = "",
+        opacity: float = 1,
     ) -> None:
-        path = " ".join(f"{_written(x)},{_written(y)}" for x, y in points)
-        self.add("polyline", tip, "", points=path, fill="none", stroke=colour, **style)
+        self.shapes.append(Line(list(points), colour, tip, stroke_width, stroke_dasharray, opacity))
 
     def box(self, corner: Position, opposite: Position, colour: str, tip: str = "") -> None:
         (left, right), (top, bottom) = map(sorted, zip(corner, opposite, strict=True))
-        self.add("rect", tip, x=left, y=top, width=right - left, height=bottom - top, fill=colour)
+        self.shapes.append(Box((left, top), right - left, bottom - top, colour, tip))
 
-    def mark(self, at: Position, outline: str, colour: str, tip: str = "", size: float = 4) -> None:
-        """`outline` is a path about the origin, of radius 1."""
-        place = f"translate({_written(at[0])},{_written(at[1])}) scale({_written(size)})"
-        self.add("path", tip, d=outline, transform=place, fill=colour)
+    def mark(
+        self,
+        at: Position,
+        outline: Outline,
+        colour: str,
+        tip: str = "",
+        size: float = 4,
+        link: str = "",
+    ) -> None:
+        self.shapes.append(Mark(at, outline, colour, tip, size, link))
 
 
 def draw(canvas: Canvas) -> str:
     """Inline SVG, which scales to the width that the page gives it."""
-    canvas.root.attrib = {
+    return _svg(canvas, {})
+
+
+def svg_file(canvas: Canvas) -> str:
+    """SVG that stands alone, at its size in print."""
+    width, height = (f"{it * POINTS_PER_PIXEL:.1f}pt" for it in (canvas.width, canvas.height))
+    return _svg(canvas, {"xmlns": "http://www.w3.org/2000/svg", "width": width, "height": height})
+
+
+def _svg(canvas: Canvas, attributes: dict[str, str]) -> str:
+    root = ElementTree.Element("svg", attributes)
+    root.attrib |= {
         "viewBox": f"0 0 {_written(canvas.width)} {_written(canvas.height)}",
         "font-family": "Arial, Helvetica, sans-serif",
         "font-size": str(FONT_SIZE),
     }
-    return ElementTree.tostring(canvas.root, encoding="unicode")
+    for shape in canvas.shapes:
+        tag, values = _element(shape)
+        link = shape.link if isinstance(shape, Mark) else ""
+        parent = ElementTree.SubElement(root, "a", href=link) if link else root
+        element = ElementTree.SubElement(parent, tag, {k: _written(v) for k, v in values.items()})
+        if isinstance(shape, Text):
+            element.text = _NOT_XML.sub("\ufffd", shape.text)
+        elif shape.tip:
+            ElementTree.SubElement(element, "title").text = _NOT_XML.sub("\ufffd", shape.tip)
+    return ElementTree.tostring(root, encoding="unicode")
+
+
+def _element(shape: Shape) -> tuple[str, dict[str, str | float]]:
+    match shape:
+        case Text((x, y), _, anchor, colour):
+            return "text", {"x": x, "y": y, "fill": colour, "text-anchor": anchor}
+        case Box((x, y), width, height, colour, _):
+            return "rect", {"x": x, "y": y, "width": width, "height": height, "fill": colour}
+        case Mark(at, outline, colour, _, size):
+            place = f"translate({_points([at])}) scale({_written(size)})"
+            return "path", {"d": _path(outline), "transform": place, "fill": colour}
+        case Line(points, colour, _, width, dashes, opacity):
+            style: dict[str, str | float] = {"fill": "none", "stroke": colour}
+            style |= {"stroke-width": width} if width != 1 else {}
+            style |= {"stroke-dasharray": dashes} if dashes else {}
+            style |= {"opacity": opacity} if opacity != 1 else {}
+            return "polyline", {"points": _points(points), **style}
+
+
+def _path(outline: Outline) -> str:
+    if outline.corners:
+        return f"M{_points(outline.corners)}Z"
+    r = outline.hole
+    hole = f"M0-{r}A{r} {r} 0 1 1 0 {r}A{r} {r} 0 1 1 0-{r}" if r else ""
+    return f"M0-1A1 1 0 1 0 0 1A1 1 0 1 0 0-1{hole}"
+
+
+def _points(points: Iterable[Position]) -> str:
+    return " ".join(f"{_written(x)},{_written(y)}" for x, y in points)
 
 
 def _written(value: str | float) -> str:

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rsalab_reports import digits
-from rsalab_reports.charts.axes import GAP, Frame, log_axis
+from rsalab_reports.charts.axes import GAP, Frame, label_room, log_axis, plot_area
 from rsalab_reports.charts.drawing import BAND, INK, MUTED, Canvas
-from rsalab_reports.charts.labels import LEFT, RIGHT, legend, verdict_styles
+from rsalab_reports.charts.labels import LEFT, RIGHT, RowLabels, legend, verdict_styles
 
-_ROW_HEIGHT = 19
 # An interval that reaches further than this from every estimate is cut, and ends in an arrow.
 _FURTHEST = 3.0
 
@@ -39,18 +38,18 @@ def forest_chart(
     tick_means: str = "in theory",
 ) -> Canvas:
     low, high = span or extent(rows, same_within)
-    values = [f"{digits.figure(*row[1:4])}×" if row.value != 1 else "1×" for row in rows]
-    frame = Frame(log_axis(low, high, title, most_ticks=4), [row.label for row in rows], values)
+    values = [_value_text(row) for row in rows]
+    labels = RowLabels([row.label for row in rows], label_room(values))
+    frame = Frame(log_axis(low, high, title, most_ticks=4), *plot_area(labels.texts, values))
     canvas, styles = frame.canvas, verdict_styles(row.kind for row in rows)
     legend(canvas, styles)
-    frame.begin(len(rows) * _ROW_HEIGHT)
+    frame.begin(labels.height)
     band = frame.x(1 - same_within), frame.x(1 + same_within)
     canvas.box((band[0], frame.top), (band[1], frame.bottom), BAND)
     canvas.line([(frame.x(1), frame.top), (frame.x(1), frame.bottom)], MUTED)
-    for place, (row, value) in enumerate(zip(rows, values, strict=True)):
-        y, style = frame.top + (place + 0.5) * _ROW_HEIGHT, styles[row.kind]
-        canvas.text((frame.left - GAP, y), row.label, "end")
-        canvas.text((frame.right + GAP, y), value)
+    for row, value, y in zip(rows, values, labels.write(frame), strict=True):
+        style = styles[row.kind]
+        canvas.text((frame.right + GAP, y), value, colour=MUTED if _is_open(row) else INK)
         if row.low <= row.high:  # which holds for a boundless interval, and not for a missing one
             ends = (frame.x(max(row.low, low)), y), (frame.x(min(row.high, high)), y)
             canvas.line(ends, style.colour, stroke_width=2)
@@ -67,3 +66,12 @@ def forest_chart(
             x = frame.x(row.expected)
             canvas.line([(x, y - 6.5), (x, y + 6.5)], INK, tip, stroke_width=1.5)
     return canvas
+
+
+def _is_open(row: ForestRow) -> bool:
+    return row.kind == "inconclusive"
+
+
+def _value_text(row: ForestRow) -> str:
+    figure = digits.figure(*row[1:4]) if row.value != 1 else "1"
+    return f"{figure}×{'?' if _is_open(row) else ''}"

@@ -1,13 +1,15 @@
 """The cost of the public operation against that of the private one."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from rsalab_reports import digits
-from rsalab_reports.charts.axes import Plane, log_axis, time_text
-from rsalab_reports.charts.drawing import MUTED, Canvas
-from rsalab_reports.charts.labels import label_column, legend, verdict_styles
+from rsalab_reports.charts.axes import GAP, Frame, log_axis, plot_area, time_text
+from rsalab_reports.charts.drawing import BAND, Canvas
+from rsalab_reports.charts.labels import RowLabels, footnote, legend, verdict_styles
+
+_LABEL_WIDTH = 110
+_BETWEEN_PANELS = 3 * GAP
 
 
 class Costs(NamedTuple):
@@ -27,23 +29,27 @@ def frontier(points: Sequence[Costs]) -> list[Costs]:
 
 
 def frontier_chart(points: Sequence[Costs], public: str, private: str) -> Canvas:
-    across, up = [point.public for point in points], [point.private for point in points]
-    plane = Plane(
-        # A factor of two at least, or a cost that all variants share would be drawn as a spread.
-        log_axis(min(across) / 1.4, max(across) * 1.4, f"time to {public}", 4, time_text),
-        log_axis(min(up), max(up), f"time to {private}", text=time_text),
-        [point.variant for point in points],
-    )
-    canvas, styles = plane.canvas, verdict_styles(point.safety for point in points)
+    """A row for each, since many variants share a cost and would be one blot on a plane."""
+    points, best = sorted(points, key=lambda point: point.private), frontier(points)
+    labels = RowLabels([point.variant for point in points], _LABEL_WIDTH)
+    canvas, left, right = plot_area(labels.texts)
+    styles = verdict_styles(point.safety for point in points)
     legend(canvas, styles)
-    plane.begin(max(220, 19 * len(points)))
-    label_column(plane, [(plane.at(it.public, it.private), it.variant) for it in points])
-    for (x, y), end in pairwise(plane.at(it.public, it.private) for it in frontier(points)):
-        canvas.line([(x, y), (end[0], y), end], MUTED, stroke_width=1.6, stroke_dasharray="4 3")
-    for point in points:
-        tip = (
-            f"{point.variant} ({point.safety}): {public} {digits.duration(point.public, 2)}, "
-            f"{private} {digits.duration(point.private, 2)}"
-        )
-        canvas.mark(plane.at(point.public, point.private), *styles[point.safety], tip)
+    top, width = canvas.height, (right - left - _BETWEEN_PANELS) / 2
+    for start, operation, times in (
+        (left, private, [point.private for point in points]),
+        (right - width, public, [point.public for point in points]),
+    ):
+        # A factor of two at least, or a cost that all variants share would be drawn as a spread.
+        axis = log_axis(min(times) / 1.4, max(times) * 1.4, f"time to {operation}", 3, time_text)
+        frame, canvas.height = Frame(axis, canvas, start, start + width), top
+        frame.begin(labels.height)
+        for point, time, (above, below) in zip(points, times, labels.edges(frame), strict=True):
+            if point in best:
+                canvas.box((frame.left, above + 1), (frame.right, below - 1), BAND)
+            tip = f"{point.variant} ({point.safety}): {operation} {digits.duration(time, 2)}"
+            canvas.mark((frame.x(time), (above + below) / 2), *styles[point.safety], tip)
+        if start == left:
+            labels.write(frame)
+    footnote(canvas, "Shaded: the frontier, where no other estimate is lower at both.")
     return canvas
