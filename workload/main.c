@@ -5,6 +5,8 @@
 #define SHAPE_OPTIONS (OPTION_VARIANT | OPTION_BITS)
 #define PATH_OPTIONS (OPTION_PORTABLE | OPTION_MAX_PATH)
 #define ENGINE_OPTIONS (OPTION_ENGINE | PATH_OPTIONS)
+#define SIDE_OPTIONS (OPTION_SEED | OPTION_PIN | OPTION_TIMES | OPTION_WARM_UP)
+#define SIDES "-- [--warm-up MS] COUNT FOLDER PROGRAM... [-- ...]"
 
 static const command commands[] = {
     {"list", "The variants, the operations, and the engines that this CPU can run, as JSON.", 0,
@@ -16,18 +18,22 @@ static const command commands[] = {
     {"facts", "This machine's CPU, memory and system, as JSON.", 0, 0, command_facts, NULL},
     {"keygen", "Makes a key from a seed. Such a key protects nothing.", SHAPE_OPTIONS,
      ENGINE_OPTIONS | OPTION_SEED | OPTION_OUT, command_keygen, NULL},
-    {"run", "Times OP (keygen, encrypt, decrypt, sign or verify), and prints one JSON line.",
+    {"export", "Prints a key as PKCS#8 PEM, for other libraries.", OPTION_KEY, 0, command_export,
+     NULL},
+    {"run", "Times OP, one of those that `list` names, and prints one JSON line.",
      SHAPE_OPTIONS | OPTION_OP | OPTION_COUNT,
-     ENGINE_OPTIONS | OPTION_KEY | OPTION_THREADS | OPTION_SEED | OPTION_LOG | OPTION_PIN,
+     ENGINE_OPTIONS | OPTION_KEY | OPTION_THREADS | OPTION_SEED | OPTION_LOG | OPTION_PIN |
+         OPTION_PERCENTILES,
      command_run, NULL},
     {"serve", "Does OP as often as each line of standard input says, and prints the seconds.",
      SHAPE_OPTIONS | OPTION_OP,
      ENGINE_OPTIONS | OPTION_KEY | OPTION_THREADS | OPTION_SEED | OPTION_PIN, command_serve, NULL},
     {"turns", "Gives each side N turns of COUNT operations, in a random order; prints their times.",
-     OPTION_COUNT, OPTION_SEED | OPTION_PIN | OPTION_TIMES, command_turns,
-     "-- COUNT FOLDER PROGRAM... [-- ...]"},
+     OPTION_COUNT, SIDE_OPTIONS, command_turns, SIDES},
+    {"workers", "Gives all sides their N turns at once; prints their times.", OPTION_COUNT,
+     SIDE_OPTIONS | OPTION_COPIES, command_workers, SIDES},
     {"apply", "Does OP on each line of standard input, in hex, and prints one result a line.",
-     OPTION_KEY | OPTION_OP, ENGINE_OPTIONS | OPTION_THREADS, command_apply, NULL},
+     OPTION_KEY | OPTION_OP, ENGINE_OPTIONS | OPTION_THREADS | OPTION_SEED, command_apply, NULL},
 };
 
 static bool asks_for_help(const char *argument) {

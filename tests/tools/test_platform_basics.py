@@ -83,6 +83,9 @@ LAYOUTS = {
     ("win_startup", "STARTUPINFOW"): {"flags": "dwFlags", "input": "hStdInput"},
     ("win_started", "PROCESS_INFORMATION"): {"thread": "hThread"},
     ("win_throttling", "PROCESS_POWER_THROTTLING_STATE"): {"controlled": "ControlMask"},
+    ("win_job_limits", "JOBOBJECT_EXTENDED_LIMIT_INFORMATION"): {
+        "flags": "BasicLimitInformation.LimitFlags"
+    },
     ("win_guid", "GUID"): {"rest": "Data4"},
 }
 

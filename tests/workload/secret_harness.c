@@ -1,6 +1,6 @@
 /* Decrypts one group under Valgrind with the ciphertexts marked as unknown. Every number that the
  * private operation derives then is too, so Memcheck reports any branch or address that uses one.
- * Usage: KEY ENGINE [leak]. `leak` adds such a branch, to show that it would be seen. */
+ * Usage: KEY ENGINE bare|oaep [leak]. `leak` adds such a branch, to show that it would be seen. */
 #include "rsa/bench.h"
 #include "rsa/held_key.h"
 
@@ -14,11 +14,12 @@ int rsabench_main(int argc, char **argv) {
         fail(EXIT_BAD_INPUT, "no such engine");
     held_key *held = held_key_read(argv[1]);
     cipher *c = cipher_open(&held->shape, &held->key, engine_at(index), 1);
-    bench b = bench_create(c, DECRYPT, 1);
+    operation op = text_equal(argv[3], "oaep") ? DECRYPT_OAEP : DECRYPT;
+    bench b = bench_create(c, op, 1);
     bench_prove_round_trip(&b, &held->key);
     (void)VALGRIND_MAKE_MEM_UNDEFINED(b.in, c->group * c->ciphertext_limbs * sizeof(limb));
-    c->decrypt(c, b.out, b.in, c->group);
-    if (argc > 3 && b.out[0] & 1)
+    bench_compute(&b, op, c->group);
+    if (argc > 4 && (op == DECRYPT ? b.out[0] : b.lengths[0]) & 1)
         report("odd");
     return 0;
 }

@@ -65,8 +65,9 @@ def test_help_and_facts(any_rsabench):
 
 @pytest.mark.parametrize(
     ("variant", "bits", "unsupported"),
-    [("crt", 512, 0), ("crt", 448, 2), ("eamrsa", 2048, 2), ("multiprime-8", 128, 5),
-     ("crt", 0, 5), ("crt", 64, 5), ("dual", 1000, 5), ("scheme-a", 8256, 5)],
+    [("crt", 832, 0), ("crt", 512, 4), ("crt", 448, 6), ("eamrsa", 2048, 7),
+     ("multiprime-8", 128, 10), ("crt", 0, 10), ("crt", 64, 10), ("dual", 1000, 10),
+     ("scheme-a", 8256, 10)],
 )  # fmt: skip
 def test_impossible_cells_have_reasons(rsabench, variant, bits, unsupported):
     reasons = describe(rsabench, variant, bits)["unsupported"]

@@ -13,7 +13,7 @@ from rsalab.platforms import LINUX, this_platform
 from rsalab.tools.build import source_sha256, workload_sources
 from rsalab.tools.cache import digest, made_once
 from rsalab.tools.zig import all_flags, compile_program, compiler_version
-from workload.reference import SAMPLES, USUAL_VARIANTS
+from workload.reference import SAMPLES, USUAL_VARIANTS, make_key
 
 HARNESS = Path(__file__).with_name("secret_harness.c")
 VALGRIND_HEADERS = Path("/usr/include/valgrind")
@@ -51,9 +51,16 @@ def secret_harness(native):
 @pytest.mark.parametrize("engine", ["mont", "scalar"])
 @pytest.mark.parametrize("variant", USUAL_VARIANTS)
 def test_decryption_is_constant_time(secret_harness, variant, engine):
-    assert secret_harness(SAMPLES / f"{variant}.key", engine).stderr == ""
+    assert secret_harness(SAMPLES / f"{variant}.key", engine, "bare").stderr == ""
 
 
 def test_a_branch_on_the_plaintext_would_be_seen(secret_harness):
-    done = secret_harness(SAMPLES / "crt.key", "mont", "leak", check=False)
+    done = secret_harness(SAMPLES / "crt.key", "mont", "bare", "leak", check=False)
     assert done.returncode == FOUND_LEAK
+
+
+@pytest.mark.parametrize("variant", ["crt", "batch-2"])
+def test_blinding_and_oaep_decoding_are_constant_time(secret_harness, rsabench, variant, tmp_path):
+    key_file = make_key(rsabench, variant, 832).write(tmp_path / "key")
+    assert secret_harness(key_file, "scalar", "oaep").stderr == ""
+    assert secret_harness(key_file, "scalar", "oaep", "leak", check=False).returncode == FOUND_LEAK

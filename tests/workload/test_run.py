@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from workload.reference import USUAL_VARIANTS, encode, make_key, run
+from workload.reference import USUAL_VARIANTS, apply, encode, make_key, run
 
 OPERATIONS = ["keygen", "encrypt", "decrypt", "sign", "verify"]
 MASK = 2**64 - 1
@@ -77,6 +77,31 @@ def test_the_timed_loop_computes_every_result(rsabench, variant, operation):
         results.append(pow(number, key["e" if operation == "encrypt" else "d"], n))
     result = run(rsabench, variant, 512, operation, 40, "--seed", 7)
     assert result["checksum"] == checksum_of(results)
+
+
+@pytest.mark.parametrize(("operation", "length"), [("sign-pss", 64), ("encrypt-oaep", 32)])
+def test_the_timed_loop_pads_as_apply_does(rsabench, operation, length, tmp_path):
+    key_file, messages = make_key(rsabench, "crt", 1024).write(tmp_path / "key"), messages_of(7)
+    texts = [b"".join(limb.to_bytes(8, "little") for limb in next(messages)) for _ in range(9)]
+    lines = [text[:length].hex() for text in texts]
+    numbers = apply(rsabench, key_file, operation, lines, "--seed", 7).stdout.split()
+    halves = [int(half, 16) for line in numbers for half in (line[128:], line[:128])]
+    result = run(rsabench, "crt", 1024, operation, 9, "--seed", 7, "--key", key_file)
+    assert result["checksum"] == checksum_of(halves)
+
+
+@pytest.mark.parametrize(
+    ("variant", "operation", "steps"),
+    [("crt", "sign", 9), ("crt", "keygen", 9), ("crt", "load", 9), ("batch-4", "decrypt", 2)],
+)
+def test_percentiles_are_of_one_operation(rsabench, variant, operation, steps):
+    cell = (variant, 512, operation)
+    plain, timed = run(rsabench, *cell, 9), run(rsabench, *cell, 9, "--percentiles")
+    assert "p50_seconds" not in plain and timed["checksum"] == plain["checksum"]
+    assert timed["steps"] == steps
+    assert 0 < timed["p50_seconds"] <= timed["p99_seconds"] < timed["seconds"] / (9 // steps)
+    assert timed["p50_seconds"] * 4 < timed["seconds"]
+    assert run(rsabench, *cell, 0, "--percentiles")["p99_seconds"] is None
 
 
 def test_result_and_log(any_rsabench, tmp_path):

@@ -1,5 +1,7 @@
 """The whole program under AddressSanitizer and UBSan, on good input and on mangled input."""
 
+import base64
+import json
 import os
 import random
 import re
@@ -12,7 +14,7 @@ import support
 from rsalab.platforms import this_platform
 from rsalab.tools.build import source_sha256, workload_sources
 from rsalab.tools.cache import digest, made_once
-from workload.reference import SAMPLES, USUAL_VARIANTS, Key, run
+from workload.reference import SAMPLES, USUAL_VARIANTS, Key, apply, make_key, run
 
 FLAGS = ["-std=gnu11", "-O1", "-g1", "-pthread", "-Wall", "-Wextra", "-Werror",
          "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]  # fmt: skip
@@ -65,13 +67,36 @@ def test_the_other_commands_are_clean(sanitized):
         assert sanitized(*arguments.split()).stdout
 
 
+@pytest.mark.parametrize("driver", ["turns", "workers"])
+def test_the_drivers_are_clean(sanitized, driver):
+    work = ["serve", "--variant", "crt", "--bits", "256", "--op", "load"]
+    side = ["--", "--warm-up", 5, 2, ".", sanitized.path, *work]
+    assert sanitized(driver, "--count", 5, "--times", "--pin", *side, *side, *side).stdout
+
+
+def checksum_and_allocations(sanitized, variant, bits, operation, count, *options):
+    cell = ["--variant", variant, "--bits", bits, "--op", operation, "--count", count]
+    done = sanitized("run", *cell, *options, env=with_options("atexit=1"))
+    calls = re.search(r"malloced .* by (\d+) calls", done.stderr)[1]
+    return json.loads(done.stdout)["checksum"], int(calls)
+
+
+@pytest.mark.parametrize(("variant", "bits"), [("crt", 832), ("multiprime-16", 8192)])
+def test_padding_and_loading_are_clean(rsabench, sanitized, variant, bits, tmp_path):
+    key = ["--key", make_key(rsabench, variant, bits).write(tmp_path / "key"), "--percentiles"]
+    for operation in ["sign-pss", "verify-pss", "encrypt-oaep", "decrypt-oaep", "load"]:
+        cell = (variant, bits, operation)
+        checksum, calls = checksum_and_allocations(sanitized, *cell, 2, *key)
+        assert checksum == run(rsabench, *cell, 2, *key)["checksum"]
+        if bits == 832:
+            assert calls == checksum_and_allocations(sanitized, *cell, 0, *key)[1]
+
+
 @pytest.mark.parametrize("variant", USUAL_VARIANTS)
 def test_timed_loops_allocate_nothing(sanitized, variant):
     def allocations(operation, count):
-        cell = ["--variant", variant, "--bits", 512, "--op", operation, "--count", count]
         key = ["--key", SAMPLES / f"{variant}.key", "--threads", 2]
-        done = sanitized("run", *cell, *key, env=with_options("atexit=1"))
-        return int(re.search(r"malloced .* by (\d+) calls", done.stderr)[1])
+        return checksum_and_allocations(sanitized, variant, 512, operation, count, *key)[1]
 
     for operation in ["keygen", "encrypt", "decrypt"] + ["sign", "verify"] * ("eam" not in variant):
         count = 1 if operation == "keygen" else 140
@@ -122,3 +147,17 @@ def test_fuzz(sanitized, variant, tmp_path):
         statuses.add(survives(sanitized, key_file, operation, lines.encode()))
         statuses.add(survives(sanitized, sample, operation, mangle(lines.encode(encoding), rng)))
     assert 2 in statuses
+
+
+def test_fuzz_of_load(sanitized):
+    rng, sample = random.Random(1), SAMPLES / "multiprime-3.key"
+    text = sanitized("export", "--key", sample).stdout.encode()
+    first, *body, last = text.splitlines(keepends=True)
+    data = base64.b64decode(b"".join(body))
+    flipped = (data[:at] + rng.randbytes(1) + data[at + 1 :] for at in [*range(len(data))] * 4)
+    mangled = [*flipped, *(mangle(data, rng) for _ in range(500))]
+    texts = [first + base64.encodebytes(each) + last for each in mangled]
+    texts += [mangle(text, rng) for _ in range(500)]
+    answers = apply(sanitized, sample, "load", [each.hex() or "00" for each in texts]).stdout
+    verdicts = [not answer.startswith("bad: ") for answer in answers.splitlines()]
+    assert verdicts[: len(mangled)] == [each == data for each in mangled]

@@ -42,6 +42,33 @@ def test_verifying(any_rsabench, ways, tmp_path):
             assert apply(any_rsabench, key_file, "verify", lines, *way).stdout.split() == expected
 
 
+def test_pss(any_rsabench, ways, tmp_path):
+    (group,) = groups_of("rsa_pss_2048_sha256_mgf1_32")
+    assert Counter(test["result"] for test in group["tests"]) == {"valid": 63, "invalid": 45}
+    key_file = Key("standard", numbers_of(group["publicKey"])).write(tmp_path / "key")
+    lines = [f"{test['msg'] or '-'} {test['sig'] or '-'}" for test in group["tests"]]
+    expected = ["ok" if test["result"] == "valid" else "bad" for test in group["tests"]]
+    for way in ways:
+        assert apply(any_rsabench, key_file, "verify-pss", lines, *way).stdout.split() == expected
+
+
+def test_oaep(any_rsabench, ways, tmp_path):
+    """Our label is empty, so a ciphertext that was made with another must be refused."""
+    (group,) = groups_of("rsa_oaep_2048_sha256_mgf1sha256")
+    kinds = ["labelled" if test["label"] else test["result"] for test in group["tests"]]
+    assert Counter(kinds) == {"valid": 10, "invalid": 19, "labelled": 8}
+    theirs = group["privateKey"]
+    primes = {f"p{i}": int(theirs[f"prime{i}"], 16) for i in (1, 2)}
+    key_file = Key("crt", numbers_of(theirs) | primes).write(tmp_path / "key")
+    lines = [test["ct"] or "-" for test in group["tests"]]
+    expected = [
+        (test["msg"] or "-") if kind == "valid" else "bad"
+        for test, kind in zip(group["tests"], kinds, strict=True)
+    ]
+    for way in ways:
+        assert apply(any_rsabench, key_file, "decrypt-oaep", lines, *way).stdout.split() == expected
+
+
 def unmask(masked, seed):
     mask = b"".join(hashlib.sha1(seed + i.to_bytes(4)).digest() for i in range(12))
     return bytes(a ^ b for a, b in zip(masked, mask, strict=False))

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "rsa/bench.h"
 #include "rsa/held_key.h"
+#include "rsa/loader.h"
 #include "text/hex.h"
 #include "text/lines.h"
 
@@ -36,31 +37,43 @@ static void read_numbers(application *a, char *line, limb *out, size_t wanted) {
     }
 }
 
-/* Reads bytes, and encodes them for a signature. NULL and "-" are the empty message. */
+/* Reads bytes, and encodes them. NULL and "-" are the empty message. */
 static void read_text(application *a, char *word) {
-    const cipher *c = a->bench.cipher;
+    bench *b = &a->bench;
     uint8_t nothing = 0, *bytes = word ? (uint8_t *)word : &nothing;
-    size_t length = 0;
+    size_t length = 0, longest = bytes_for_bits(b->cipher->shape->bits) - OAEP_OVERHEAD_BYTES;
     if (word && !text_equal(word, "-") && hex_to_bytes(bytes, &length, word) != HEX_READ)
         refuse_line(a, "the message is not bytes in hexadecimal, two digits each");
-    signature_encode(c, a->bench.blocks + a->waiting * c->limbs, bytes, length);
+    if (b->op == ENCRYPT_OAEP && length > longest) {
+        char problem[96] = "";
+        text_append(problem, sizeof problem, "OAEP holds at most %zu bytes with this key, not %zu",
+                    longest, length);
+        refuse_line(a, problem);
+    }
+    bench_encode(b, b->op, a->waiting, bytes, length);
 }
 
-static size_t signature_digits(const cipher *c) {
+static size_t modulus_digits(const cipher *c) {
     return 2 * bytes_for_bits(c->shape->bits);
 }
 
-static void read_signed_text(application *a, char *line) {
+/* Reads a signature or an OAEP ciphertext. One of the wrong length, or not below the modulus,
+ * becomes 0, which no message gives. */
+static void read_padded(application *a, const char *word, const char *if_not_hex) {
     const cipher *c = a->bench.cipher;
+    limb *number = a->bench.in + a->waiting * c->limbs;
+    if (hex_to_limbs(number, c->limbs, word) == HEX_NOT_HEX && !text_equal(word, "-"))
+        refuse_line(a, if_not_hex);
+    if (hex_digits(word) != modulus_digits(c) ||
+        limbs_compare(number, cipher_public_key(c, a->waiting)->n, c->limbs) >= 0)
+        limbs_clear(number, c->limbs);
+}
+
+static void read_signed_text(application *a, char *line) {
     char *first = text_next_word(&line), *second = text_next_word(&line);
     if (text_next_word(&line))
         refuse_line(a, "expected a message and a signature, with a space between");
-    const char *word = second ? second : first;
-    limb *signature = a->bench.in + a->waiting * c->limbs;
-    if (hex_to_limbs(signature, c->limbs, word) == HEX_NOT_HEX && !text_equal(word, "-"))
-        refuse_line(a, "the signature is not hexadecimal");
-    if (hex_digits(word) != signature_digits(c))
-        limbs_clear(signature, c->limbs); /* 0 is the signature of no message */
+    read_padded(a, second ? second : first, "the signature is not hexadecimal");
     read_text(a, second ? first : NULL);
 }
 
@@ -68,12 +81,14 @@ static void read_line(application *a, char *line) {
     bench *b = &a->bench;
     const cipher *c = b->cipher;
     line = text_trim(line);
-    if (b->op == SIGN)
+    if (b->op == SIGN || b->op == SIGN_PSS || b->op == ENCRYPT_OAEP)
         read_text(a, line);
     else if (!*line)
         return;
-    else if (b->op == VERIFY)
+    else if (b->op == VERIFY || b->op == VERIFY_PSS)
         read_signed_text(a, line);
+    else if (b->op == DECRYPT_OAEP)
+        read_padded(a, line, "the ciphertext is not hexadecimal");
     else if (b->op == ENCRYPT)
         read_numbers(a, line, b->in + a->waiting * c->limbs, 1);
     else
@@ -82,32 +97,27 @@ static void read_line(application *a, char *line) {
     a->waiting++;
 }
 
-static void compute(bench *b, size_t count) {
-    cipher *c = b->cipher;
-    if (b->op == ENCRYPT)
-        c->encrypt(c, b->out, b->in, count);
-    else if (b->op == DECRYPT)
-        c->decrypt(c, b->out, b->in, count);
-    else if (b->op == VERIFY)
-        signature_verify(b->signer, b->valid, b->in, b->blocks, count);
-    else if (!signature_sign(b->signer, b->out, b->blocks, count))
-        fail(EXIT_FAILED, "a signature failed its check with the public key, and is withheld");
-}
-
 static void add_result(application *a, size_t message) {
     const bench *b = &a->bench;
     const cipher *c = b->cipher;
-    if (b->op == VERIFY) {
+    if (b->op == VERIFY || b->op == VERIFY_PSS) {
         buffer_add(&a->out, b->valid[message] ? "ok" : "bad");
+    } else if (b->op == DECRYPT_OAEP) {
+        if (b->valid[message] && b->lengths[message] > 0)
+            hex_add_bytes(&a->out, bench_plaintext(b, message), b->lengths[message]);
+        else
+            buffer_add(&a->out, b->valid[message] ? "-" : "bad");
     } else if (b->op == DECRYPT && c->unrecoverable[message]) {
         buffer_add(&a->out, "unrecoverable");
         a->unrecoverable++;
+    } else if ((b->op == SIGN || b->op == SIGN_PSS) && !b->valid[message]) {
+        fail(EXIT_FAILED, "a signature failed its check with the public key, and is withheld");
     } else {
         size_t numbers = b->op == ENCRYPT ? c->shape->ciphertext_numbers : 1;
         for (size_t i = 0; i < numbers; i++) {
             buffer_add(&a->out, i ? " " : "");
             hex_add(&a->out, b->out + (message * numbers + i) * c->limbs, c->limbs,
-                    b->op == SIGN ? signature_digits(c) : 1);
+                    b->op == ENCRYPT || b->op == DECRYPT ? 1 : modulus_digits(c));
         }
     }
     buffer_add_char(&a->out, '\n');
@@ -115,7 +125,7 @@ static void add_result(application *a, size_t message) {
 
 static void answer_waiting(application *a) {
     if (a->waiting > 0)
-        compute(&a->bench, a->waiting);
+        bench_compute(&a->bench, a->bench.op, a->waiting);
     for (size_t i = 0; i < a->waiting; i++)
         add_result(a, i);
     a->waiting = 0;
@@ -127,18 +137,18 @@ static void refuse_line(application *a, const char *problem) {
     fail(EXIT_BAD_INPUT, "input line %zu: %s", a->reader.number, problem);
 }
 
-void command_apply(const options *given) {
-    if (given->op == KEYGEN)
-        fail(EXIT_BAD_INPUT, "apply does encrypt, decrypt, sign or verify; use `rsabench keygen`");
-    held_key *held = held_key_read(given->key);
+static line_reader standard_input(void) {
+    return (line_reader){.file = platform_standard(PLATFORM_INPUT),
+                         .name = "the input",
+                         .longest_line = LONGEST_LINE};
+}
+
+static void apply_to_messages(const options *given, held_key *held) {
     bool is_private = operation_is_private(given->op);
     cipher *c =
         cipher_open(&held->shape, &held->key, given->engine, is_private ? given->threads : 1);
     options_require_supported(given->op, &held->shape);
-    application a = {.bench = bench_create(c, given->op, given->seed),
-                     .reader = {.file = platform_standard(PLATFORM_INPUT),
-                                .name = "the input",
-                                .longest_line = LONGEST_LINE}};
+    application a = {.bench = bench_create(c, given->op, given->seed), .reader = standard_input()};
     if (c->decrypt || is_private)
         bench_prove_round_trip(&a.bench, &held->key);
     for (char *line; (line = lines_next(&a.reader));) {
@@ -150,10 +160,49 @@ void command_apply(const options *given) {
     lines_finish(&a.reader);
     buffer_free(&a.out);
     cipher_close(c);
-    platform_free(held);
     if (a.unrecoverable > 0)
         fail(EXIT_FAILED,
              "%zu of the messages cannot be recovered: they are multiples of the repeated prime, "
              "and many such share one ciphertext",
              a.unrecoverable);
+}
+
+/* Each line is the bytes of a PEM file. */
+static void apply_to_keys(const options *given, const key_shape *shape) {
+    options_require_supported(LOAD, shape);
+    key_loader *loader = loader_create(shape, given->engine);
+    line_reader reader = standard_input();
+    buffer out = {0};
+    for (char *line; (line = lines_next(&reader));) {
+        size_t length;
+        if (!*(line = text_trim(line)))
+            continue;
+        if (hex_to_bytes((uint8_t *)line, &length, line) != HEX_READ)
+            fail(EXIT_BAD_INPUT, "input line %zu: expected a PEM file's bytes in hexadecimal",
+                 reader.number);
+        line[length] = '\0';
+        const char *problem = loader_load(loader, line);
+        if (problem) {
+            buffer_add(&out, "bad: ");
+            buffer_add(&out, problem);
+        } else {
+            hex_add(&out, loader->numbers.n.at, loader->numbers.n.limbs, 1);
+        }
+        buffer_add_char(&out, '\n');
+        buffer_print(&out);
+    }
+    lines_finish(&reader);
+    buffer_free(&out);
+    loader_destroy(loader);
+}
+
+void command_apply(const options *given) {
+    if (given->op == KEYGEN)
+        fail(EXIT_BAD_INPUT, "apply makes no keys; use `rsabench keygen`");
+    held_key *held = held_key_read(given->key);
+    if (given->op == LOAD)
+        apply_to_keys(given, &held->shape);
+    else
+        apply_to_messages(given, held);
+    platform_free(held);
 }

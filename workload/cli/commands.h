@@ -8,10 +8,12 @@ void command_list(const options *given);
 void command_describe(const options *given);
 void command_facts(const options *given);
 void command_keygen(const options *given);
+void command_export(const options *given);
 void command_run(const options *given);
 void command_reference(const options *given);
 void command_serve(const options *given);
 void command_turns(const options *given);
+void command_workers(const options *given);
 void command_apply(const options *given);
 
 #endif

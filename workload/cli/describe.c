@@ -45,5 +45,6 @@ void command_describe(const options *given) {
              shape.ciphertext_numbers * bytes_for_bits(shape.bits), 0);
     add_size(&out, "theory_speedup", exists, shape.theory_thousandths, 3);
     json_text(&out, "note", exists ? shape.note : "");
+    json_flag(&out, "pkcs8", exists && !shape.why_no_pkcs8);
     json_finish(&out, NULL);
 }

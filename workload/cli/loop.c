@@ -25,6 +25,7 @@ timed_loop loop_open(const options *given) {
     size_t useful_threads = operation_is_private(given->op) ? given->shape.tasks : 1;
     timed_loop loop = {
         .seed = given->seed,
+        .group = 1,
         .threads = given->threads < useful_threads ? given->threads : useful_threads,
     };
     loop.pinned = given->pin && platform_pin(loop.threads);
@@ -36,22 +37,45 @@ timed_loop loop_open(const options *given) {
     }
     loop.held = given->key ? read_matching_key(given)
                            : held_key_make(&given->shape, given->engine, given->seed, false);
+    if (given->op == LOAD) {
+        held_key_prove(loop.held, given->engine);
+        pkcs8_add(&loop.pem, &loop.held->key, &loop.held->shape);
+        loop.loader = loader_create(&loop.held->shape, given->engine);
+        return loop;
+    }
     cipher *c = cipher_open(&loop.held->shape, &loop.held->key, given->engine, loop.threads);
+    loop.group = c->group;
     loop.messages = bench_create(c, given->op, given->seed);
     bench_prove_round_trip(&loop.messages, &loop.held->key);
     return loop;
 }
 
-uint64_t loop_run(timed_loop *loop, uint64_t count) {
-    uint64_t checksum = CHECKSUM_START;
-    if (!loop->maker) {
-        checksum = bench_loop(&loop->messages, count);
-        loop->messages.seed++;
-        return checksum;
-    }
-    for (uint64_t i = 0; i < count; i++) {
+static uint64_t take_step(timed_loop *loop, size_t count, uint64_t checksum) {
+    if (loop->maker) {
         maker_make(loop->maker, &loop->held->key, loop->seed, loop->keys_made++);
-        checksum = key_checksum(checksum, &loop->held->key);
+        return key_checksum(checksum, &loop->held->key);
+    }
+    if (!loop->loader)
+        return bench_step(&loop->messages, count, checksum);
+    const char *problem = loader_load(loop->loader, loop->pem.text);
+    if (problem)
+        fail(EXIT_FAILED, "a good key was refused (%s): the arithmetic or the CPU is faulty",
+             problem);
+    return checksum_add(checksum, loop->loader->numbers.n.at, loop->loader->numbers.n.limbs);
+}
+
+uint64_t loop_run(timed_loop *loop, uint64_t count) {
+    if (loop->messages.cipher)
+        bench_start(&loop->messages, loop->seed++);
+    uint64_t checksum = CHECKSUM_START, began = loop->steps ? platform_nanoseconds() : 0;
+    for (size_t now; count > 0; count -= now) {
+        now = count < loop->group ? count : loop->group;
+        checksum = take_step(loop, now, checksum);
+        if (loop->steps && now == loop->steps->operations_each) {
+            uint64_t ended = platform_nanoseconds();
+            timings_add(loop->steps, ended - began);
+            began = ended;
+        }
     }
     return checksum;
 }
@@ -59,7 +83,10 @@ uint64_t loop_run(timed_loop *loop, uint64_t count) {
 void loop_close(timed_loop *loop) {
     if (loop->maker)
         maker_destroy(loop->maker);
+    else if (loop->loader)
+        loader_destroy(loop->loader);
     else
         cipher_close(loop->messages.cipher);
+    buffer_free(&loop->pem);
     platform_free(loop->held);
 }

@@ -4,15 +4,20 @@
 
 #include "cli/options.h"
 #include "key/maker.h"
+#include "number/timings.h"
 #include "rsa/bench.h"
 #include "rsa/held_key.h"
+#include "rsa/loader.h"
 
 typedef struct {
     held_key *held;
-    key_maker *maker; /* for keygen; any other operation has `messages` */
-    bench messages;
+    key_maker *maker;   /* for keygen */
+    key_loader *loader; /* for load, with `pem` */
+    buffer pem;
+    bench messages; /* for any other operation */
+    timings *steps; /* if set, gets the time of each step of its number of operations */
     uint64_t seed, keys_made;
-    size_t threads;
+    size_t threads, group;
     bool pinned;
 } timed_loop;
 

@@ -14,7 +14,8 @@ static const struct {
     {"--variant", "V"},  {"--bits", "N"},   {"--op", "OP"},     {"--count", "N"},
     {"--key", "FILE"},   {"--engine", "E"}, {"--threads", "T"}, {"--seed", "S"},
     {"--out", "FILE"},   {"--log", "FILE"}, {"--pin", NULL},    {"--portable", NULL},
-    {"--max-path", "P"}, {"--kernel", "K"}, {"--times", NULL},
+    {"--max-path", "P"}, {"--kernel", "K"}, {"--times", NULL},  {"--percentiles", NULL},
+    {"--warm-up", "MS"}, {"--copies", "N"},
 };
 
 typedef struct {
@@ -84,7 +85,7 @@ static uint64_t number_of(const given_values *given, option_flag flag, uint64_t 
 
 /* The index of `name` among those that name_at gives, up to its first NULL. */
 static size_t choose(const char *kind, const char *name, const char *(*name_at)(size_t)) {
-    char choices[128] = "";
+    char choices[256] = "";
     for (size_t i = 0; name_at(i); i++) {
         if (text_equal(name, name_at(i)))
             return i;
@@ -129,14 +130,17 @@ void options_parse(options *out, const command *cmd, int count, char **arguments
         .op = op ? (operation)choose("operation", op, operation_name_at) : KEYGEN,
         .count = number_of(&given, OPTION_COUNT, 0, LARGEST_COUNT, 0),
         .seed = number_of(&given, OPTION_SEED, 0, LARGEST_SEED, DEFAULT_SEED),
+        .warm_up_ms = number_of(&given, OPTION_WARM_UP, 0, LONGEST_WARM_UP_MS, 0),
         .key = text_of(&given, OPTION_KEY),
         .out = text_of(&given, OPTION_OUT),
         .log = text_of(&given, OPTION_LOG),
         .engine = engine_at(engine ? choose("engine", engine, engine_name_at) : 0),
         .threads = number_of(&given, OPTION_THREADS, 1, MOST_THREADS, 1),
+        .copies = number_of(&given, OPTION_COPIES, 1, MOST_SIDES, 1),
         .kernel = text_of(&given, OPTION_KERNEL),
         .times = text_of(&given, OPTION_TIMES) != NULL,
         .pin = text_of(&given, OPTION_PIN) != NULL,
+        .percentiles = text_of(&given, OPTION_PERCENTILES) != NULL,
         .rest = arguments + own + (own < count),
         .rest_count = (size_t)(count - own - (own < count)),
     };

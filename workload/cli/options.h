@@ -5,6 +5,8 @@
 #include "rsa/operation.h"
 
 #define LARGEST_COUNT UINT64_C(1000000000000000)
+#define MOST_SIDES 256
+#define LONGEST_WARM_UP_MS 3600000
 
 typedef enum {
     OPTION_VARIANT = 1 << 0,
@@ -22,16 +24,19 @@ typedef enum {
     OPTION_MAX_PATH = 1 << 12,
     OPTION_KERNEL = 1 << 13,
     OPTION_TIMES = 1 << 14,
+    OPTION_PERCENTILES = 1 << 15,
+    OPTION_WARM_UP = 1 << 16,
+    OPTION_COPIES = 1 << 17,
 } option_flag;
 
 typedef struct {
     key_shape shape; /* of --variant at --bits */
     operation op;
-    uint64_t count, seed;
+    uint64_t count, seed, warm_up_ms;
     const char *key, *out, *log, *kernel; /* NULL if not given */
     const engine *engine;
-    size_t threads;
-    bool pin, times;
+    size_t threads, copies;
+    bool pin, times, percentiles;
     char **rest; /* the words after `--`, and then a NULL */
     size_t rest_count;
 } options;

@@ -3,6 +3,8 @@
 #include "text/hex.h"
 #include "text/json.h"
 
+#define MOST_TIMED_STEPS 1000000
+
 typedef struct {
     platform_counters before, after;
     uint64_t nanoseconds, checksum;
@@ -25,7 +27,7 @@ static int64_t growth(int64_t before, int64_t after) {
     return after > before ? after - before : 0;
 }
 
-static void print_result(const options *given, const measurement *m, bool pinned) {
+static void print_result(const options *given, const measurement *m, const timed_loop *loop) {
     enum { NANO = 9, MICRO = 6 };
     int64_t own_cpu = growth(m->before.process_cpu_ns, m->after.process_cpu_ns);
     int64_t all_cpu = growth(m->before.machine_cpu_ns, m->after.machine_cpu_ns);
@@ -45,18 +47,29 @@ static void print_result(const options *given, const measurement *m, bool pinned
     json_number(&out, "other_cpu_seconds", growth(own_cpu, all_cpu), NANO);
     json_number(&out, "steal_seconds", growth(m->before.steal_ns, m->after.steal_ns), NANO);
     json_number(&out, "joules", growth(m->before.microjoules, m->after.microjoules), MICRO);
-    json_flag(&out, "pinned", pinned);
+    json_flag(&out, "pinned", loop->pinned);
     json_text(&out, "path", engine_path(given->engine));
+    if (loop->steps) {
+        json_number(&out, "steps", (int64_t)loop->steps->count, 0);
+        json_number(&out, "p50_seconds", timings_percentile(loop->steps, 50), PICOSECOND_DECIMALS);
+        json_number(&out, "p99_seconds", timings_percentile(loop->steps, 99), PICOSECOND_DECIMALS);
+    }
     buffer_free(&checksum);
     json_finish(&out, given->log);
 }
 
 void command_run(const options *given) {
     timed_loop loop = loop_open(given);
+    /* Whole groups only, since a step that is partly idle would seem slow. */
+    uint64_t whole_steps = given->percentiles ? given->count / loop.group : 0;
+    timings steps =
+        timings_create(whole_steps < MOST_TIMED_STEPS ? whole_steps : MOST_TIMED_STEPS, loop.group);
+    loop.steps = given->percentiles ? &steps : NULL;
     measurement m;
     start_clock(&m);
     m.checksum = loop_run(&loop, given->count);
     stop_clock(&m);
-    print_result(given, &m, loop.pinned);
+    print_result(given, &m, &loop);
+    timings_free(&steps);
     loop_close(&loop);
 }

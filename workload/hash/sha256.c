@@ -111,3 +111,9 @@ sha256_digest sha256(const uint8_t *message, size_t length) {
     compress(digest.word, tail, tail_blocks);
     return digest;
 }
+
+void sha256_bytes(uint8_t out[SHA256_BYTES], const uint8_t *message, size_t length) {
+    sha256_digest digest = sha256(message, length);
+    for (unsigned i = 0; i < SHA256_BYTES; i++)
+        out[i] = (uint8_t)(digest.word[i / 4] >> (24 - 8 * (i % 4)));
+}

@@ -29,7 +29,8 @@ typedef struct {
     size_t public_exponent_bits; /* of the longest */
     size_t secret_bits;          /* of each private exponent, or 0 if as long as its prime */
     size_t ciphertext_numbers;
-    const char *why_no_signature;
+    const char *why_no_signature, *why_no_oaep;
+    const char *why_no_pkcs8; /* set it unless the key is just n, e, d and distinct primes */
     char why_impossible[200];
     char note[600];
 

@@ -5,6 +5,8 @@
 
 #include "arith/limbs.h"
 
+#define MAX_MODULUS_BYTES (MAX_MODULUS_BITS / 8)
+
 /* Room for the product of any two numbers of a key. */
 #define BIG_LIMBS (2 * MAX_MODULUS_LIMBS + 4)
 

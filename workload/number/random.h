@@ -9,7 +9,14 @@ typedef struct {
 } random_stream;
 
 /* Each purpose has its own stream, so that drawing more for one never moves another. */
-typedef enum { FOR_KEYS, FOR_MESSAGES, FOR_ROUND_TRIP, FOR_BLINDING, FOR_ORDER } random_purpose;
+typedef enum {
+    FOR_KEYS,
+    FOR_MESSAGES,
+    FOR_ROUND_TRIP,
+    FOR_BLINDING,
+    FOR_ORDER,
+    FOR_SALTS
+} random_purpose;
 
 random_stream random_start(uint64_t seed, random_purpose purpose, uint64_t index);
 

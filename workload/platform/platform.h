@@ -10,6 +10,7 @@
 /* The program. Arguments and paths are UTF-8 on every system. Returns the exit status. */
 int rsabench_main(int argc, char **argv);
 
+/* Also ends the children that still run, and on Linux and Windows those that they started. */
 _Noreturn void platform_exit(int status);
 
 /* Zeroed and aligned to 64 bytes. Ends the program when memory runs out. */
@@ -49,18 +50,25 @@ typedef struct {
 bool platform_start(platform_child *child, const char *folder, char *const *words);
 /* What the scheduler has booked to a child's first thread so far. */
 typedef struct {
-    uint64_t running_ns; /* without what a hypervisor says that it took */
+    uint64_t running_ns; /* of all its threads, without what a hypervisor says that it took */
     uint64_t waiting_ns; /* for a core, while it could have run */
     uint64_t slices;     /* how often it was given a core */
     bool only_thread;
 } platform_schedule;
 /* Returns false where the system does not tell: only Linux does. */
 bool platform_child_schedule(const platform_child *child, platform_schedule *out);
-/* Closes its pipes and waits for its end. Returns whether it succeeded. */
-bool platform_finish(platform_child *child);
+
+typedef struct {
+    enum { PLATFORM_STILL_RUNNING, PLATFORM_EXITED, PLATFORM_SIGNALLED } how;
+    uint32_t number; /* the exit status, or the signal */
+} platform_ending;
+
+/* Closes its pipes, and waits at most this long for its end. */
+platform_ending platform_finish(platform_child *child, uint32_t seconds);
 
 /* A monotonic clock. */
 uint64_t platform_nanoseconds(void);
+void platform_sleep(uint32_t milliseconds);
 
 #define PLATFORM_UNKNOWN INT64_C(-1)
 
@@ -79,6 +87,12 @@ int64_t platform_peak_rss(void);
 /* Keeps this process on the last `cores` cores that it may use, at normal priority. Call it
  * before a pool is made. Returns false where the system does not allow it. */
 bool platform_pin(size_t cores);
+/* How many processors this process could use before it was first pinned; 0 if it cannot be. */
+size_t platform_pinnable_processors(void);
+/* Keeps it on one of those. Index 0 is that of platform_pin(1), and each core is used once before
+ * any is used twice. A child starts on the processors that its parent has at the time. */
+bool platform_pin_to(size_t index);
+void platform_unpin(void);
 
 /* Waking a sleeper costs tens of microseconds, as much as a small exponentiation. A thread
  * therefore spins through the serial part between two operations, and sleeps after that. */

@@ -35,6 +35,13 @@ typedef struct {
     bool chosen;
 } processor;
 
+/* Those that this process may use now, in rising order; none where it cannot be pinned. */
+size_t system_list_processors(processor out[MAX_PROCESSORS]);
+/* Keeps this process on the chosen ones. */
+bool system_confine(const processor *processors, size_t count);
+/* Gives this process normal priority, as far as the system allows. */
+void system_run_at_full_speed(void);
+
 /* Marks `wanted` of the processors, which are in rising order, or all if there are fewer. */
 void choose_processors(processor *processors, size_t count, size_t wanted);
 

@@ -3,6 +3,8 @@
 #define DIGITS_PER_LIMB 16
 #define NOT_A_DIGIT 16u
 
+static const char DIGITS[] = "0123456789abcdef";
+
 static unsigned digit_value(char c) {
     c = text_lower(c);
     if (c >= '0' && c <= '9')
@@ -57,5 +59,12 @@ hex_result hex_to_bytes(uint8_t *out, size_t *length, const char *text) {
 void hex_add(buffer *out, const limb *x, size_t limbs, size_t least_digits) {
     size_t digits = (limbs_bits(x, limbs) + 3) / 4;
     for (size_t i = digits > least_digits ? digits : least_digits; i-- > 0;)
-        buffer_add_char(out, "0123456789abcdef"[limbs_extract(x, limbs, 4 * i, 4)]);
+        buffer_add_char(out, DIGITS[limbs_extract(x, limbs, 4 * i, 4)]);
+}
+
+void hex_add_bytes(buffer *out, const uint8_t *bytes, size_t length) {
+    for (size_t i = 0; i < length; i++) {
+        buffer_add_char(out, DIGITS[bytes[i] >> 4]);
+        buffer_add_char(out, DIGITS[bytes[i] & 15]);
+    }
 }

@@ -15,5 +15,6 @@ hex_result hex_to_bytes(uint8_t *out, size_t *length, const char *text);
 size_t hex_digits(const char *text);
 /* Writes in lower case, padded with zeros to `least_digits`. */
 void hex_add(buffer *out, const limb *x, size_t limbs, size_t least_digits);
+void hex_add_bytes(buffer *out, const uint8_t *bytes, size_t length);
 
 #endif

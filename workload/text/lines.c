@@ -82,6 +82,11 @@ char *lines_next(line_reader *reader) {
     return reader->line.text;
 }
 
+bool lines_has_read_ahead(const line_reader *reader) {
+    size_t line_feed_bytes = reader->encoding == UTF_8 ? 1 : 2;
+    return reader->filled - reader->next > (reader->after_carriage_return ? line_feed_bytes : 0);
+}
+
 void lines_finish(line_reader *reader) {
     buffer_free(&reader->line);
 }

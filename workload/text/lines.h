@@ -23,6 +23,8 @@ typedef struct {
 /* The next line, which the caller may change, or NULL at the end. A no-break space becomes a
  * space, and any other character outside ASCII becomes '?'. Ends the program on bad input. */
 char *lines_next(line_reader *reader);
+/* Whether more than the last line and its ending has been taken from the file. */
+bool lines_has_read_ahead(const line_reader *reader);
 /* Frees the line. The file stays open. */
 void lines_finish(line_reader *reader);
 

@@ -19,6 +19,11 @@ void report(const char *pattern, ...) {
 }
 
 void fail(exit_status status, const char *pattern, ...) {
+    /* Only the first thread to fail speaks: what the others meet may be its ending of the sides. */
+    static bool is_failing;
+    if (__atomic_exchange_n(&is_failing, true, __ATOMIC_SEQ_CST))
+        for (;;)
+            platform_sleep(1000);
     __builtin_va_list values;
     __builtin_va_start(values, pattern);
     write_line(pattern, values);

@@ -1,6 +1,7 @@
 #include "text/text.h"
 
 #define COMPARED_CHARACTERS 32
+#define LARGEST_EXPONENT 999
 
 size_t text_length(const char *text) {
     size_t length = 0;
@@ -80,6 +81,40 @@ const char *text_read_decimal(const char *text, uint64_t largest, uint64_t *valu
         *value = *value * 10 + digit;
     }
     return text == start ? NULL : text;
+}
+
+const char *text_read_scaled(const char *text, unsigned decimals, uint64_t largest,
+                             uint64_t *value) {
+    int64_t scale = decimals;
+    bool has_digits = false, after_point = false;
+    for (*value = 0;; text++) {
+        if (*text == '.' && !after_point) {
+            after_point = true;
+            continue;
+        }
+        if (*text < '0' || *text > '9')
+            break;
+        has_digits = true;
+        bool fits = *value < UINT64_MAX / 10;
+        if (fits)
+            *value = *value * 10 + (uint64_t)(*text - '0');
+        scale += !fits - after_point;
+    }
+    if (!has_digits)
+        return NULL;
+    if (text_lower(*text) == 'e') {
+        bool is_negative = *++text == '-';
+        uint64_t exponent;
+        text = text_read_decimal(text + (is_negative || *text == '+'), LARGEST_EXPONENT, &exponent);
+        if (!text)
+            return NULL;
+        scale += is_negative ? -(int64_t)exponent : (int64_t)exponent;
+    }
+    for (; scale < 0; scale++)
+        *value /= 10;
+    for (; scale > 0 && *value <= largest / 10; scale--)
+        *value *= 10;
+    return scale == 0 && *value <= largest ? text : NULL;
 }
 
 /* Writes backwards from `end`, and returns the first digit. */

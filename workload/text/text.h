@@ -29,6 +29,10 @@ char *text_trim(char *text);
 char *text_next_word(char **cursor);
 /* Reads decimal digits up to `largest`, and returns what follows them; NULL if it cannot. */
 const char *text_read_decimal(const char *text, uint64_t largest, uint64_t *value);
+/* The same for a number such as 0.25 or 1.2e-05, which it multiplies by 10^decimals and rounds
+ * down. */
+const char *text_read_scaled(const char *text, unsigned decimals, uint64_t largest,
+                             uint64_t *value);
 
 /* Adds to the string in `buffer`, cutting it short where there is no room. */
 void text_append(char *buffer, size_t capacity, const char *pattern, ...) FORMATS(3, 4);

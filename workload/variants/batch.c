@@ -24,6 +24,7 @@ typedef struct {
 void describe_batch(key_shape *shape, size_t batch_size, size_t primes) {
     shape->primes = primes;
     shape->public_keys = batch_size;
+    shape->why_no_pkcs8 = "PKCS#8 holds one public exponent, and a batch key has several";
     shape->public_key_bytes = bytes_for_bits(shape->bits) + batch_size;
     safety_add(shape, UNREVIEWED, OWN_JUDGEMENT,
                "The exponents are tiny and share a modulus, so a bare number sent under two of "

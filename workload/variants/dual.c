@@ -13,6 +13,7 @@ typedef struct {
 
 static void describe(key_shape *shape) {
     shape->public_keys = 2;
+    shape->why_no_pkcs8 = "PKCS#8 holds one modulus, and a dual key has two";
     shape->public_exponent_bits = 3 * shape->bits / 8;
     shape->public_key_bytes =
         2 * bytes_for_bits(shape->bits) + bytes_for_bits(shape->public_exponent_bits);

@@ -17,6 +17,9 @@ static void describe(key_shape *shape) {
     shape->ciphertext_numbers = 2 * shape->primes;
     shape->why_no_signature = "EAMRSA has no signature: its private operation needs numbers that "
                               "only the sender of a ciphertext computes";
+    shape->why_no_oaep = "OAEP's decryption is blinded and checked, which for EAMRSA would repeat "
+                         "the sender's work";
+    shape->why_no_pkcs8 = "PKCS#8 has no place for the split exponents of EAMRSA";
     shape_use_short_secrets(shape, shape->number[1]);
     shape->public_key_bytes = (1 + shape->ciphertext_numbers) * bytes_for_bits(shape->bits) +
                               bytes_for_bits(USUAL_EXPONENT_BITS);

@@ -20,6 +20,7 @@ static void describe(key_shape *shape) {
     size_t q = bytes_for_bits(shape->bits - 2 * repeated_prime_bits(shape));
     shape->primes = 3;
     shape->tasks = 2;
+    shape->why_no_pkcs8 = "PKCS#8 holds only distinct primes, and this modulus repeats one";
     shape->private_key_bytes = 3 * p + 3 * q; /* primes, exponents, 1/e mod p and 1/p^2 mod q */
     shape->theory_thousandths = 3375;
     shape_add_note(shape, "A message that the repeated prime divides cannot be recovered.");

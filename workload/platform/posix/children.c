@@ -1,15 +1,73 @@
 #include "platform/posix/posix.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
 enum { READ_END, WRITE_END, CANNOT_START = 127 };
+
+#define MOST_CHILDREN 1024
+
+static pid_t children[MOST_CHILDREN];
+static size_t child_count;
+
+/* The children stay in our process group, so that whoever kills that group gets them too. Their own
+ * children must therefore be found another way: Linux hands them to us when their parents die. */
+#ifdef __linux__
+
+static void adopt_orphans(void) {
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+/* One that has left the group, such as Wine's server, is meant to outlive its parent. */
+static void end_orphans(void) {
+    char path[64], list[8192];
+    snprintf(path, sizeof path, "/proc/self/task/%ld/children", (long)getpid());
+    for (bool found = true; found && read_small_file(path, list, sizeof list);) {
+        found = false;
+        char *at = list;
+        /* A number without a space after it was cut short. */
+        for (pid_t orphan; (orphan = (pid_t)strtol(at, &at, 10)) > 0 && *at == ' ';)
+            if (getpgid(orphan) == getpgrp() && kill(orphan, SIGKILL) == 0)
+                found |= waitpid(orphan, NULL, 0) > 0;
+    }
+}
+
+static bool read_cpu_time(pid_t process, struct timespec *time) {
+    clockid_t clock;
+    return clock_getcpuclockid(process, &clock) == 0 && clock_gettime(clock, time) == 0;
+}
+
+#else
+
+static void adopt_orphans(void) {}
+static void end_orphans(void) {}
+
+static bool read_cpu_time(pid_t process, struct timespec *time) {
+    (void)process;
+    (void)time;
+    return false;
+}
+
+#endif
+
+void end_children(void) {
+    /* Only while it is still our child is a number sure to mean the same process. */
+    for (size_t i = 0; i < child_count; i++)
+        if (waitpid(children[i], NULL, WNOHANG) == 0 && kill(children[i], SIGKILL) == 0)
+            waitpid(children[i], NULL, 0);
+    if (child_count > 0)
+        end_orphans();
+}
 
 /* A later child must not inherit these, or an earlier one would never see its input end. */
 static bool open_pipe(int ends[2]) {
@@ -19,9 +77,10 @@ static bool open_pipe(int ends[2]) {
 
 bool platform_start(platform_child *child, const char *folder, char *const *words) {
     int input[2], output[2];
-    if (!open_pipe(input) || !open_pipe(output))
+    if (child_count == MOST_CHILDREN || !open_pipe(input) || !open_pipe(output))
         return false;
     signal(SIGPIPE, SIG_IGN); /* a child that has died is reported, not died with */
+    adopt_orphans();
     pid_t process = fork();
     if (process == 0) {
         signal(SIGPIPE, SIG_DFL);
@@ -31,6 +90,8 @@ bool platform_start(platform_child *child, const char *folder, char *const *word
         perror(words[0]);
         _exit(CANNOT_START);
     }
+    if (process > 0)
+        children[child_count++] = process;
     close(input[READ_END]);
     close(output[WRITE_END]);
     char path[64];
@@ -50,24 +111,32 @@ static bool has_one_thread(const platform_child *child) {
 
 bool platform_child_schedule(const platform_child *child, platform_schedule *out) {
     char text[96] = "", *rest;
+    struct timespec ran;
     if (child->schedule == PLATFORM_NO_FILE ||
-        pread((int)child->schedule, text, sizeof text - 1, 0) <= 0)
+        pread((int)child->schedule, text, sizeof text - 1, 0) <= 0 ||
+        strtoull(text, &rest, 10) == 0 || /* a kernel that keeps no such figures prints zeros */
+        !read_cpu_time((pid_t)child->process, &ran))
         return false;
-    out->running_ns = strtoull(text, &rest, 10);
+    /* Of all threads, or waiting for its own collector or compiler would pass for a neighbour. */
+    out->running_ns = (uint64_t)ran.tv_sec * 1000000000 + (uint64_t)ran.tv_nsec;
     out->waiting_ns = strtoull(rest, &rest, 10);
     out->slices = strtoull(rest, NULL, 10);
     out->only_thread = has_one_thread(child);
-    return out->running_ns > 0; /* a kernel that keeps no such figures prints zeros */
+    return true;
 }
 
-bool platform_finish(platform_child *child) {
+platform_ending platform_finish(platform_child *child, uint32_t seconds) {
     close((int)child->input);
-    close((int)child->output);
     if (child->schedule != PLATFORM_NO_FILE)
         close((int)child->schedule);
+    uint64_t deadline = platform_nanoseconds() + seconds * UINT64_C(1000000000);
     int status;
-    while (waitpid((pid_t)child->process, &status, 0) < 0)
-        if (errno != EINTR)
-            return false;
-    return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+    while (waitpid((pid_t)child->process, &status, WNOHANG) <= 0) {
+        if (platform_nanoseconds() > deadline)
+            return (platform_ending){PLATFORM_STILL_RUNNING, 0};
+        platform_sleep(1);
+    }
+    close((int)child->output); /* only now: it may still be writing the end of its last line */
+    return WIFEXITED(status) ? (platform_ending){PLATFORM_EXITED, (uint32_t)WEXITSTATUS(status)}
+                             : (platform_ending){PLATFORM_SIGNALLED, (uint32_t)WTERMSIG(status)};
 }

@@ -45,24 +45,28 @@ static processor describe(unsigned number, const char *performance_cores) {
     };
 }
 
-bool platform_pin(size_t cores) {
+void system_run_at_full_speed(void) {
     /* Only root may undo `nice`. For others the fact `priority` tells of it. */
     setpriority(PRIO_PROCESS, 0, 0);
+}
 
+size_t system_list_processors(processor out[MAX_PROCESSORS]) {
     cpu_set_t set;
-    if (cores == 0 || sched_getaffinity(0, sizeof set, &set) != 0)
-        return false;
+    if (sched_getaffinity(0, sizeof set, &set) != 0)
+        return 0;
     char performance_cores[256];
     if (!read_small_file(SYSFS "/devices/cpu_core/cpus", performance_cores,
                          sizeof performance_cores))
         *performance_cores = 0;
-    processor processors[MAX_PROCESSORS];
     size_t count = 0;
     for (unsigned number = 0; number < MAX_PROCESSORS; number++)
         if (CPU_ISSET(number, &set))
-            processors[count++] = describe(number, performance_cores);
+            out[count++] = describe(number, performance_cores);
+    return count;
+}
 
-    choose_processors(processors, count, cores);
+bool system_confine(const processor *processors, size_t count) {
+    cpu_set_t set;
     CPU_ZERO(&set);
     for (size_t i = 0; i < count; i++)
         if (processors[i].chosen)

@@ -13,9 +13,18 @@ size_t system_usable_processors(void) {
     return count > 0 ? (size_t)count : 1;
 }
 
-bool platform_pin(size_t cores) {
-    (void)cores;
+void system_run_at_full_speed(void) {
     setpriority(PRIO_PROCESS, 0, 0);
+}
+
+size_t system_list_processors(processor out[MAX_PROCESSORS]) {
+    (void)out;
+    return 0;
+}
+
+bool system_confine(const processor *processors, size_t count) {
+    (void)processors;
+    (void)count;
     return false;
 }
 

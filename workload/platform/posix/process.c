@@ -5,10 +5,11 @@
 #include <time.h>
 
 int main(int argc, char **argv) {
-    return rsabench_main(argc, argv);
+    platform_exit(rsabench_main(argc, argv));
 }
 
 _Noreturn void platform_exit(int status) {
+    end_children();
     exit(status);
 }
 
@@ -28,4 +29,8 @@ uint64_t platform_nanoseconds(void) {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+void platform_sleep(uint32_t milliseconds) {
+    nanosleep(&(struct timespec){milliseconds / 1000, milliseconds % 1000 * 1000000}, NULL);
 }

@@ -1,7 +1,5 @@
 #include "platform/windows/windows_layer.h"
 
-#define FOR_EVER UINT32_MAX
-
 static char *put_repeated(char *to, char letter, size_t times) {
     return (char *)memset(to, letter, times) + times;
 }
@@ -40,6 +38,17 @@ static bool hand_down(win_handle handle) {
     return SetHandleInformation(handle, WIN_HANDLE_FLAG_INHERIT, WIN_HANDLE_FLAG_INHERIT);
 }
 
+/* Windows ends the members of this job, and what they started, however this program ends. */
+static void tie_to_our_life(win_handle process) {
+    static win_handle job;
+    if (!job) {
+        win_job_limits limits = {.flags = WIN_JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
+        job = CreateJobObjectW(NULL, NULL);
+        SetInformationJobObject(job, WIN_JobObjectExtendedLimitInformation, &limits, sizeof limits);
+    }
+    AssignProcessToJobObject(job, process);
+}
+
 bool platform_start(platform_child *child, const char *folder, char *const *words) {
     win_startup startup = {
         .size = sizeof startup,
@@ -53,13 +62,18 @@ bool platform_start(platform_child *child, const char *folder, char *const *word
     hand_down(startup.error);
     win_char *line = command_line(words), *place = to_utf16(folder);
     win_started started = {0};
-    bool runs = CreateProcessW(NULL, line, NULL, NULL, true, 0, NULL, place, &startup, &started);
+    bool runs = CreateProcessW(NULL, line, NULL, NULL, true, WIN_CREATE_SUSPENDED, NULL, place,
+                               &startup, &started);
     platform_free(line);
     platform_free(place);
     CloseHandle(startup.input);
     CloseHandle(startup.output);
-    if (runs)
+    if (runs) {
+        tie_to_our_life(started.process);
+        never_throttle(started.process); /* as a pinned rsabench does for itself */
+        ResumeThread(started.thread);
         CloseHandle(started.thread);
+    }
     *child = (platform_child){(platform_file)input, (platform_file)output,
                               (intptr_t)started.process, PLATFORM_NO_FILE};
     return runs;
@@ -71,13 +85,14 @@ bool platform_child_schedule(const platform_child *child, platform_schedule *out
     return false;
 }
 
-bool platform_finish(platform_child *child) {
+platform_ending platform_finish(platform_child *child, uint32_t seconds) {
     win_handle process = (win_handle)child->process;
     platform_close(child->input);
-    platform_close(child->output);
-    WaitForSingleObject(process, FOR_EVER);
-    uint32_t status;
-    bool succeeded = GetExitCodeProcess(process, &status) && status == 0;
+    platform_ending ending = {PLATFORM_STILL_RUNNING, 0};
+    if (WaitForSingleObject(process, 1000 * seconds) == WIN_WAIT_OBJECT_0 &&
+        GetExitCodeProcess(process, &ending.number))
+        ending.how = PLATFORM_EXITED;
+    platform_close(child->output); /* only now: it may still be writing the end of its last line */
     CloseHandle(process);
-    return succeeded;
+    return ending;
 }

@@ -47,6 +47,10 @@ enum {
     WIN_PROCESS_POWER_THROTTLING_EXECUTION_SPEED = 1,
     WIN_HANDLE_FLAG_INHERIT = 1,
     WIN_STARTF_USESTDHANDLES = 0x100,
+    WIN_CREATE_SUSPENDED = 4,
+    WIN_WAIT_OBJECT_0 = 0,
+    WIN_JobObjectExtendedLimitInformation = 9,
+    WIN_JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE = 0x2000,
     WIN_VER_NT_WORKSTATION = 1,
     WIN_IMAGE_FILE_MACHINE_ARM64 = 0xaa64,
 };
@@ -98,6 +102,12 @@ typedef struct { /* PROCESS_INFORMATION */
     uint32_t process_id, thread_id;
 } win_started;
 
+typedef struct { /* JOBOBJECT_EXTENDED_LIMIT_INFORMATION */
+    int64_t times[2];
+    uint32_t flags;
+    uint64_t others[15];
+} win_job_limits;
+
 typedef struct { /* GUID */
     uint32_t first;
     uint16_t second, third;
@@ -143,6 +153,10 @@ KERNEL32 win_bool CreateProcessW(const win_char *program, win_char *line, void *
                                  void *environment, const win_char *folder, win_startup *startup,
                                  win_started *started);
 KERNEL32 win_bool GetExitCodeProcess(win_handle process, uint32_t *status);
+KERNEL32 uint32_t ResumeThread(win_handle thread);
+KERNEL32 win_handle CreateJobObjectW(void *security, const win_char *name);
+KERNEL32 win_bool SetInformationJobObject(win_handle job, int kind, void *value, uint32_t bytes);
+KERNEL32 win_bool AssignProcessToJobObject(win_handle job, win_handle process);
 
 KERNEL32 win_handle CreateThread(void *security, size_t stack, uint32_t (*body)(void *),
                                  void *argument, uint32_t flags, uint32_t *id);

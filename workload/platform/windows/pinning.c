@@ -15,16 +15,19 @@ size_t system_usable_processors(void) {
     return count ? count : 1;
 }
 
-/* A remote session or a scheduled task may start us below normal, and Windows may slow a process
- * that has no window in front, to save power. */
-static void run_at_full_speed(void) {
-    SetPriorityClass(GetCurrentProcess(), WIN_NORMAL_PRIORITY_CLASS);
+void never_throttle(win_handle process) {
     typedef win_bool (*setter)(win_handle, int, void *, uint32_t);
     setter set = (setter)optional_function("kernel32.dll", "SetProcessInformation");
     win_throttling never = {.version = 1,
                             .controlled = WIN_PROCESS_POWER_THROTTLING_EXECUTION_SPEED};
     if (set)
-        set(GetCurrentProcess(), WIN_ProcessPowerThrottling, &never, sizeof never);
+        set(process, WIN_ProcessPowerThrottling, &never, sizeof never);
+}
+
+/* A remote session or a scheduled task may start us below normal. */
+void system_run_at_full_speed(void) {
+    SetPriorityClass(GetCurrentProcess(), WIN_NORMAL_PRIORITY_CLASS);
+    never_throttle(GetCurrentProcess());
 }
 
 static void add_topology(processor *processors, size_t count) {
@@ -49,18 +52,18 @@ static void add_topology(processor *processors, size_t count) {
     platform_free(records);
 }
 
-bool platform_pin(size_t cores) {
-    run_at_full_speed();
-
-    processor processors[GROUP_SIZE];
+size_t system_list_processors(processor out[MAX_PROCESSORS]) {
     size_t count = 0;
-    uint64_t allowed = allowed_mask(), chosen = 0;
+    uint64_t allowed = allowed_mask();
     for (uint32_t number = 0; number < GROUP_SIZE; number++)
         if (allowed >> number & 1)
-            processors[count++] = (processor){.number = number, .core = number};
-    add_topology(processors, count);
+            out[count++] = (processor){.number = number, .core = number};
+    add_topology(out, count);
+    return count;
+}
 
-    choose_processors(processors, count, cores);
+bool system_confine(const processor *processors, size_t count) {
+    uint64_t chosen = 0;
     for (size_t i = 0; i < count; i++)
         chosen |= (uint64_t)processors[i].chosen << processors[i].number;
     return chosen && SetProcessAffinityMask(GetCurrentProcess(), chosen);

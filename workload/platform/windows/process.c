@@ -31,6 +31,10 @@ uint64_t platform_nanoseconds(void) {
     return ticks / rate * 1000000000 + ticks % rate * 1000000000 / rate;
 }
 
+void platform_sleep(uint32_t milliseconds) {
+    Sleep(milliseconds);
+}
+
 win_function optional_function(const char *library, const char *name) {
     win_handle module = GetModuleHandleA(library);
     if (!module)

@@ -14,6 +14,9 @@ char *put_decimal(char *to, uint32_t number);
 /* A function that not every Windows has, or that is outside kernel32; NULL if it is absent. */
 win_function optional_function(const char *library, const char *name);
 
+/* Windows may slow a process that has no window in front, to save power. */
+void never_throttle(win_handle process);
+
 /* NULL on real Windows. */
 const char *wine_version(void);
 
