@@ -8,18 +8,21 @@ from rsalab_analysis.claims import STUDIES
 from rsalab_analysis.runs.copies import distinct_runs
 from rsalab_analysis.runs.run import Run
 from rsalab_reports.page.appendix import method_section
-from rsalab_reports.page.blocks import Block, Callout, Fold, Page, Panel, Section, Text, frame_table
+from rsalab_reports.page.blocks import Block, Fold, Page, Panel, Section, Text, frame_table
 from rsalab_reports.page.engines import engines_section
 from rsalab_reports.page.findings import Findings
+from rsalab_reports.page.libraries import libraries_section
 from rsalab_reports.page.markup import page_html
 from rsalab_reports.page.phrases import count, listed
 from rsalab_reports.page.provenance import moment
 from rsalab_reports.page.replication import claims_section
 from rsalab_reports.page.scaling import scaling_section
+from rsalab_reports.page.service import service_section
+from rsalab_reports.page.settling import next_step
 from rsalab_reports.page.several_runs import pooled_section, side_by_side_section
 from rsalab_reports.page.systems import systems_section
 from rsalab_reports.page.systems_answer import systems_answer
-from rsalab_reports.page.trust import notices, trust_section
+from rsalab_reports.page.trust import notices, shared_notices, trust_section
 from rsalab_reports.page.variants import variants_section
 
 __all__ = ["Panel", "render_report"]
@@ -29,9 +32,15 @@ _MOST_RUNS_IN_FULL = 6
 
 
 def render_report(
-    runs: Sequence[Run], labels: Sequence[str] | None = None, extra: Sequence[Panel] = ()
+    runs: Sequence[Run],
+    labels: Sequence[str] | None = None,
+    extra: Sequence[Panel] = (),
+    source: str | None = None,
 ) -> str:
-    """Copies of a run count once. `labels` name the runs, and `extra` panels follow the answer."""
+    """Copies of a run count once. `labels` name the runs, and `extra` panels follow the answer.
+
+    `source` is what `rsalab run` takes to repeat a single run.
+    """
     if not runs:
         raise ValueError("A report needs at least one run.")
     given = dict(zip(runs, labels or [run.manifest.name for run in runs], strict=True))
@@ -39,7 +48,10 @@ def render_report(
     names = _distinct([given[run] for run in runs])
     findings = dict(zip(names, map(Findings, runs), strict=True))
     claims = claims_section(runs)
-    page = _one_run(*findings.popitem(), claims) if len(runs) == 1 else _several(findings, claims)
+    if len(runs) == 1:
+        page = _one_run(*findings.popitem(), claims, source)
+    else:
+        page = _several(findings, claims)
     panels = [_panel(f"panel-{number}", panel) for number, panel in enumerate(extra, 1)]
     method = method_section(runs, with_claims=claims is not None)
     return page_html(replace(page, sections=[*panels, *page.sections, method]))
@@ -62,6 +74,9 @@ def _questions(found: Findings) -> list[Section]:
     sections = [build(found) for build in builders] if found.throughput else []
     if sections and not found.comparisons:  # with no system to compare, variants come first
         sections[:2] = sections[1], sections[0]
+    if sections:
+        libraries, service = libraries_section(found), service_section(found)
+        sections = [libraries, service, *sections] if libraries else [*sections, service]
     return [*filter(None, sections), trust_section(found)]
 
 
@@ -71,11 +86,11 @@ def _lead(found: Findings, sections: Sequence[Section]) -> tuple[str, Sequence[s
     return sections[0].answer, sections[0].details
 
 
-def _one_run(name: str, found: Findings, claims: Section | None) -> Page:
+def _one_run(name: str, found: Findings, claims: Section | None, source: str | None) -> Page:
     manifest, sections = found.manifest, _questions(found)
     sizes = (
-        count(len(found.targets), "target"),
-        count(len({cell for _, cell in found.throughput}), "cell"),
+        count(len(found.targets), "system"),
+        count(len({cell for _, cell in found.throughput}), "test"),
         count(found.run.samples["round"].nunique(), "round"),
     )
     return Page(
@@ -85,6 +100,7 @@ def _one_run(name: str, found: Findings, claims: Section | None) -> Page:
         *_lead(found, sections),
         [*sections, *filter(None, [claims])],
         _footer([found]),
+        next_step(found, source),
     )
 
 
@@ -102,19 +118,9 @@ def _several(runs: dict[str, Findings], claims: Section | None) -> Page:
         side_by_side_section(runs),
         Section("each", "Each run in full", each, short="Each run"),
     ]
-    by_notice: dict[Callout, list[str]] = {}
-    for label, found in runs.items():
-        for notice in notices(found):
-            by_notice.setdefault(notice, []).append(label)
-    shown = [
-        notice
-        if len(labels) == len(runs)
-        else replace(notice, title=f"{listed(labels)}: {notice.title}")
-        for notice, labels in by_notice.items()
-    ]
     subtitle = f"RSA benchmark · {count(len(runs), 'run')}"
     footer = _footer(list(runs.values()))
-    return Page(listed(runs), subtitle, shown, answer, details, sections, footer)
+    return Page(listed(runs), subtitle, shared_notices(runs), answer, details, sections, footer)
 
 
 def _are_replications(runs: dict[str, Findings]) -> bool:

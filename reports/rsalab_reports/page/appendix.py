@@ -35,6 +35,10 @@ _STATISTICS = (
     "confidence. Figures show only the digits that their interval supports, and intervals are "
     "rounded outwards."
 )
+_PROGRAMS = (
+    "A library, or a user’s program, gets the same keys and is timed in the same rounds, after an "
+    "untimed warm-up. Its results are checked against the key, unless its variant is its own."
+)
 _IMPORTED = (
     "Imported figures were measured by other means, at other times. They are compared without "
     "pairing, start-up is not subtracted, and no checksum vouches for them."
@@ -44,6 +48,8 @@ _IMPORTED = (
 def method_section(runs: Sequence[Run], with_claims: bool) -> Section:
     kinds = {target.kind for run in runs for target in run.manifest.targets.values()}
     paragraphs = [*(_METHOD if kinds != {"imported"} else ()), _STATISTICS]
+    if any(it.library or not it.checked for run in runs for it in run.manifest.engines.values()):
+        paragraphs.append(_PROGRAMS)
     paragraphs += [_IMPORTED] if "imported" in kinds else []
     blocks: list[Block] = [*map(Text, paragraphs)]
     if files := _downloads(runs, [name for name in _TABLES if with_claims or name != "claims"]):

@@ -24,7 +24,7 @@ class Value:
     """A table cell that is more than a string."""
 
     text: str
-    order: float = math.nan  # what it sorts by, where the text would mislead
+    order: float = math.nan  # the figure before rounding, which it sorts by
     detail: str = ""  # a quieter second part, such as the interval
     badge: bool = False  # a verdict or a safety label
     tip: str = ""
@@ -128,6 +128,7 @@ class Page:
     details: Sequence[str]
     sections: Sequence[Section]
     footer: str
+    next_step: str = ""  # with its command in backticks
 
 
 def number(title: str, unit: str = "") -> Column:
@@ -145,7 +146,19 @@ def badge(text: str, tip: str = "") -> Value:
 def estimate(value: float, low: float, high: float, unit: str = "") -> Value:
     if not digits.known(value):
         return Value("", detail=digits.UNKNOWN)
-    return Value(digits.figure(value, low, high) + unit, detail=digits.interval(value, low, high))
+    return Value(digits.figure(value, low, high) + unit, value, digits.interval(value, low, high))
+
+
+def rounded(value: float, figures: int = digits.DIGITS_WITHOUT_INTERVAL, unit: str = "") -> Value:
+    if not digits.known(value):
+        return Value("", detail=digits.UNKNOWN)
+    return Value(digits.significant(value, figures) + unit, value)
+
+
+def duration(seconds: float, figures: int = digits.DIGITS_WITHOUT_INTERVAL) -> Value:
+    if not digits.known(seconds):
+        return Value("", detail=digits.UNKNOWN)
+    return Value(digits.duration(seconds, figures), seconds)
 
 
 def frame_table(frame: pd.DataFrame) -> Table:
@@ -158,4 +171,10 @@ def frame_table(frame: pd.DataFrame) -> Table:
         )
         for name in frame
     ]
-    return Table(columns, list(zip(*texts.values(), strict=True)))
+    values: list[Sequence[Value | str]] = [
+        list(map(Value, texts[str(name)], frame[name].astype(float)))
+        if is_numeric(frame[name])
+        else texts[str(name)]
+        for name in frame
+    ]
+    return Table(columns, list(zip(*values, strict=True)))

@@ -19,6 +19,7 @@ from rsalab_reports.page.blocks import (
     estimate,
     number,
     prose,
+    rounded,
 )
 from rsalab_reports.page.findings import Findings
 from rsalab_reports.page.phrases import LEVEL, count
@@ -44,7 +45,8 @@ _LEAST_TRACE_RANGE = 1.2
 
 
 def cell_values(cell: Cell) -> list[str]:
-    return [str(value) for value in cell.released]
+    threads = f"{cell.threads} × {cell.workers} workers" if cell.workers > 1 else str(cell.threads)
+    return [cell.variant, cell.engine, threads, str(cell.bits), cell.operation]
 
 
 def capped(items: Sequence[Item], table: str) -> tuple[Sequence[Item], str]:
@@ -56,7 +58,7 @@ def capped(items: Sequence[Item], table: str) -> tuple[Sequence[Item], str]:
 
 
 def memory(size: float) -> Value:
-    return Value(f"{size / 2**20:,.1f}") if digits.known(size) else Value("", detail=digits.UNKNOWN)
+    return Value(f"{size / 2**20:,.1f}", size) if digits.known(size) else rounded(size)
 
 
 def cell_folds(found: Findings) -> list[Block]:
@@ -64,12 +66,12 @@ def cell_folds(found: Findings) -> list[Block]:
     if found.throughput:
         rows = count(len(found.throughput), "row")
         hint = f"{rows}: spread, memory, energy and the samples by round"
-        folds.append(Fold("Every cell", [_figures_table(found)], hint, appendix=True))
+        folds.append(Fold("Every test", [_figures_table(found)], hint, appendix=True))
     if gaps := _gaps(found):
-        columns = [Column("Target"), *CELL_HEADINGS, Column("Status"), prose("Reason")]
+        columns = [Column("System"), *CELL_HEADINGS, Column("Status"), prose("Reason")]
         more = f"The first {MOST_ROWS:,} are shown." if len(gaps) > MOST_ROWS else ""
         table = Table(columns, gaps[:MOST_ROWS], note=more)
-        folds.append(Fold("Void, missing and unsupported cells", [table], count(len(gaps), "row")))
+        folds.append(Fold("Void, missing and unsupported tests", [table], count(len(gaps), "row")))
     return folds
 
 
@@ -79,7 +81,7 @@ def _figures_table(found: Findings) -> Table:
     samples = sum(len(times[key]) for key in series)
     metered = any(digits.known(row.joules_per_op) for row in found.summaries.values())
     columns = [
-        Column("Target"),
+        Column("System"),
         *CELL_HEADINGS,
         number("Throughput", f"ops/s, {LEVEL} interval"),
         *(number(name, "per op") for name in ("Mean", "SD", "Min", "Max")),
@@ -93,12 +95,12 @@ def _figures_table(found: Findings) -> Table:
     for target, cell in series:
         speed, summary = found.throughput[target, cell], found.summaries[target, cell]
         row = [
-            found.label(target),
+            found.name(target),
             *cell_values(cell),
             estimate(speed.ops_per_s, speed.ci_low, speed.ci_high),
             *_spread(summary),
             memory(summary.peak_rss),
-            *([digits.significant(1e3 * summary.joules_per_op, 2)] if metered else []),
+            *([rounded(1e3 * summary.joules_per_op, 2)] if metered else []),
             str(summary.samples),
         ]
         if samples <= _MOST_SAMPLES_DRAWN:
@@ -112,7 +114,7 @@ def _figures_table(found: Findings) -> Table:
     note = (
         "Mean, standard deviation (SD), extremes and coefficient of variation (CV) are over all "
         "rounds. Throughput trims the extreme rounds, so it is not quite one over the mean. "
-        f"A sparkline’s height spans {_LEAST_TRACE_RANGE - 1:.0%}, or the cell’s range if that is "
+        f"A sparkline’s height spans {_LEAST_TRACE_RANGE - 1:.0%}, or the test’s range if that is "
         f"more. {energy}{cut}"
     )
     return Table(columns, rows, note=note)
@@ -134,7 +136,7 @@ def _spread(summary: SummaryRow) -> list[Value | str]:
         spread if digits.known(deviation) else digits.UNKNOWN,
         time(summary.min),
         time(summary.max),
-        digits.significant(100 * summary.cv, 2),
+        rounded(100 * summary.cv, 2),
     ]
 
 
@@ -175,7 +177,7 @@ def _gaps(found: Findings) -> Rows:
     rows.sort(key=lambda row: ("void", "missing", "short", "unsupported").index(row[2]))
     return [
         [
-            found.label(target) if target in found.targets else target or "all",
+            found.name(target) if target in found.targets else target or "all",
             *cell_values(cell),
             badge(status),
             reason[:300],

@@ -43,7 +43,9 @@ _ABOUT = {
 
 
 def engines_section(found: Findings) -> Section | None:
-    cells = [cell for _, cell in found.throughput]
+    cells = [cell for _, cell in found.throughput if cell.engine not in found.programs]
+    if not cells:
+        return None
     references: dict[str, str | int] = {
         "engine": preferred((cell.engine for cell in cells), "mont"),
         "threads": min(cell.threads for cell in cells),
@@ -53,7 +55,8 @@ def engines_section(found: Findings) -> Section | None:
     varied = []
     for column, reference in references.items():
         table = statistics.contrast_table(found.run, column, reference, corrected=True)
-        if rows := [row for row in rows_of(table, VerdictRow) if digits.known(row.ratio)]:
+        ours = (row for row in rows_of(table, VerdictRow) if row.engine not in found.programs)
+        if rows := [row for row in ours if digits.known(row.ratio)]:
             varied.append("engines" if column == "engine" else "threads")
             figures += _figures(found, rows, column, _name(reference))
             summary = f"Every speed-up over {_name(reference)}"
@@ -92,10 +95,12 @@ def _figures(
             for field, template in (("variant", "{}"), ("operation", "{}"), ("bits", "{} bits"))
             if len({getattr(row, field) for row in shown}) == 1
         ]
-        caption = f"{', '.join([*shared, 'on'])} {found.named(target)}."
+        caption = f"{', '.join([*shared, found.on(target)])}."
         if len(shown) < len(group):
-            caption += f" {len(shown)} of {len(group)} cells; the table has the rest."
-        svg = draw(forest_chart(plot, "speed-up", found.manifest.same_within))
+            caption += f" {len(shown)} of {len(group)} tests; the table has the rest."
+        svg = draw(
+            forest_chart(plot, f"speed-up, {VERDICT_LEVEL} interval", found.manifest.same_within)
+        )
         figures.append(Figure(f"{_name(value)} against {reference}", caption, svg))
     return figures
 
@@ -113,10 +118,15 @@ def _typical(rows: Sequence[VerdictRow]) -> list[VerdictRow]:
 
 
 def _table(found: Findings, rows: Sequence[VerdictRow]) -> Table:
-    columns = [Column("Target"), *CELL_HEADINGS, number("Speed-up", "interval"), Column("Verdict")]
+    columns = [
+        Column("System"),
+        *CELL_HEADINGS,
+        number("Speed-up", f"{VERDICT_LEVEL} interval"),
+        Column("Verdict"),
+    ]
     values: Rows = [
         [
-            found.label(row.target),
+            found.name(row.target),
             *cell_values(row.cell),
             estimate(row.ratio, row.ratio_low, row.ratio_high, "×"),
             badge(row.verdict),

@@ -11,7 +11,7 @@ from rsalab_analysis.runs.manifest import VariantRecord
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import Ratio, Series
 from rsalab_analysis.statistics.comparisons import baseline_pairs
-from rsalab_reports.page.phrases import OPERATION_NAMES, shorten
+from rsalab_reports.page.phrases import OPERATION_NAMES, UNDER_WINE, shorten, system_name
 from rsalab_reports.page.rows import ComparisonRow, HoleRow, SummaryRow, ThroughputRow, by_series
 
 Item = TypeVar("Item")
@@ -19,7 +19,6 @@ Key = TypeVar("Key", bound=Hashable)
 
 USUAL_BITS = 2048
 _LONGEST_NAME_IN_CHART = 22
-_SYSTEM_NAMES = {"linux": "Linux", "windows": "Windows", "macos": "macOS"}
 
 
 def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -41,13 +40,17 @@ def usual_size(sizes: Iterable[int]) -> int:
 
 
 def plainest(cells: Iterable[Cell]) -> list[Cell]:
-    """The cells of one engine and thread count, the default ones where they were measured."""
+    """The cells of one engine, the default if it was measured, that use the fewest cores."""
     cells = list(cells)
     if not cells:
         return []
     engine = preferred((cell.engine for cell in cells), "mont")
-    threads = min(cell.threads for cell in cells if cell.engine == engine)
-    return [cell for cell in cells if (cell.engine, cell.threads) == (engine, threads)]
+    return least_parallel(cell for cell in cells if cell.engine == engine)
+
+
+def least_parallel(cells: Iterable[Cell]) -> list[Cell]:
+    alike = grouped(cells, lambda cell: (cell.workers, cell.threads))
+    return alike[min(alike)] if alike else []
 
 
 def in_reading_order(operations: Iterable[str]) -> list[str]:
@@ -89,21 +92,66 @@ class Findings:
         }
 
     def label(self, target: str) -> str:
+        """As the config and the exported tables name it."""
         return self.targets[target].label(target)
 
+    def name(self, target: str) -> str:
+        """For a heading or a table."""
+        return self._names[target]
+
+    @cached_property
+    def _names(self) -> dict[str, str]:
+        return {target: system_name(self.manifest, target) for target in self.targets}
+
     def named(self, target: str) -> str:
-        """For a sentence: quoted, since names are often plain words, and with its marks or OS."""
-        record, quoted = self.targets[target], f"“{target}”"
-        system = _SYSTEM_NAMES.get(record.os)
-        if record.label(quoted) != quoted or not system or record.os in target.lower():
-            return record.label(quoted)
-        return f"{quoted} ({system})"
+        """For the middle of a sentence."""
+        name = self.name(target)
+        return f"the {name}" if name.startswith(UNDER_WINE) else name
+
+    def on(self, target: str) -> str:
+        """`on Linux`, or `under Wine`."""
+        name = self.name(target)
+        is_wine = name.startswith(UNDER_WINE)
+        return name.replace(UNDER_WINE, "under Wine") if is_wine else f"on {name}"
 
     def chart_label(self, target: str) -> str:
         """A long name is cut, but never its marks, and never into another's name."""
         short = [shorten(name, _LONGEST_NAME_IN_CHART) for name in self.targets]
         mine = shorten(target, _LONGEST_NAME_IN_CHART)
-        return self.targets[target].label(mine if short.count(mine) == 1 else target)
+        name = self.name(target)
+        return name.replace(f"“{target}”", mine if short.count(mine) == 1 else target, 1)
+
+    @cached_property
+    def programs(self) -> list[str]:
+        """The engines that are a library or a user's program, with figures or without."""
+        if any(target.kind == "imported" for target in self.targets.values()):
+            return []
+        engines = self.manifest.engines.items()
+        return [name for name, it in engines if not it.shared and it.timer == "hyperfine"]
+
+    def is_users(self, cell: Cell) -> bool:
+        return cell.engine in self.programs and not self.manifest.engine(cell.engine).library
+
+    def is_shared(self, cell: Cell) -> bool:
+        """Whether a ratio of two targets in this cell is about the targets alone."""
+        return self.manifest.engine(cell.engine).shared
+
+    def is_checked(self, cell: Cell) -> bool:
+        return self.manifest.engine(cell.engine).checked
+
+    def contender_name(self, cell: Cell, with_variant: bool = False) -> str:
+        """Beside a library, our own engines go by the name of their program."""
+        name = cell.engine
+        if self.is_shared(cell):
+            program = self.manifest.engine(name).program
+            name = program if name == "mont" else f"{program} {name}"
+        return f"{name}’s {cell.variant}" if with_variant else name
+
+    def version(self, target: str, engine: str) -> str:
+        """With the back end, as the program itself gave them."""
+        if path := self.machines[target].paths.get(engine):
+            return f"rsalab {self.manifest.rsalab_version}, {path} instructions"
+        return self.targets[target].tools.get(engine, "")
 
     def safety(self, cell: Cell) -> str:
         record = self.variants.get((cell.variant, cell.bits))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.manifest import Manifest, TargetRecord
 from rsalab_analysis.statistics import CONFIDENCE, VERDICT_CONFIDENCE
 
@@ -34,7 +35,9 @@ _RESULTS = {
     "keygen": "keys",
 }
 _SYSTEMS = {"linux": "Linux", "windows": "Windows", "macos": "macOS"}
-_WSL = {1: "Linux program under WSL 1", 2: "Linux in WSL 2"}
+UNDER_WINE = "Windows program under Wine"
+_WSL = {1: "WSL 1", 2: "Linux in WSL 2"}
+BUILDS = "Each system ran a build of its own, so this is not the systems’ own difference."
 LANES_CAVEAT = (
     "The lanes engine works on several messages at once, so its figures are a busy server’s "
     "throughput, not the delay of one operation."
@@ -43,24 +46,44 @@ LANES_CAVEAT = (
 
 def system_name(manifest: Manifest, target: str) -> str:
     """A reader's name for a target, unique in its run. It never hides Wine, WSL or emulation."""
-    system = _system(manifest.targets[target])
-    others = (it for name, it in manifest.targets.items() if name != target)
-    is_alone = all(_system(other) != system for other in others)
-    if is_alone and manifest.targets[target].os in _SYSTEMS:
-        return system
-    return f"{system} “{target}”"
+    record = manifest.targets[target]
+    system, marks = _system(record)
+    is_alone = sum(_system(it) == (system, marks) for it in manifest.targets.values()) == 1
+    # An import's name is often all that says which library or machine it was.
+    if not (system and is_alone) or record.kind == "imported":
+        is_said = system in _SYSTEMS.values() and system.lower() in target.lower()
+        system, marks = f"“{target}”", [*([system] if system and not is_said else []), *marks]
+    return f"{system} ({', '.join(marks)})" if marks else system
 
 
-def _system(target: TargetRecord) -> str:
-    wsl = target.facts.get("wsl")
-    name = _SYSTEMS.get(target.os, "System")
+def _system(target: TargetRecord) -> tuple[str, list[str]]:
+    name = _SYSTEMS.get(target.os, "")
     if target.wine:
-        name = "Windows program under Wine"
-    elif isinstance(wsl, int):
+        name = UNDER_WINE
+    elif isinstance(wsl := target.facts.get("wsl"), int):
         name = _WSL.get(wsl, name)
     marks = {"emulated CPU": target.emulated, "imported": target.kind == "imported"}
-    shown = ", ".join(mark for mark, applies in marks.items() if applies)
-    return f"{name} ({shown})" if shown else name
+    return name, [mark for mark, applies in marks.items() if applies]
+
+
+def work_name(bits: int, operation: str) -> str:
+    return f"{bits}-bit {operation_name(operation)}"
+
+
+def cell_in_words(cell: Cell) -> str:
+    """`2048-bit signing`, and whatever else is not the usual."""
+    unusual = {
+        cell.variant: cell.variant != "crt",
+        f"the {cell.engine} engine": cell.engine != "mont",
+        count(cell.threads, "thread"): cell.threads > 1,
+        count(cell.workers, "worker"): cell.workers > 1,
+    }
+    parts = listed(text for text, applies in unusual.items() if applies)
+    return work_name(cell.bits, cell.operation) + (f" with {parts}" if parts else "")
+
+
+def variant_in_words(variant: str) -> str:
+    return "crt, the usual RSA" if variant == "crt" else variant
 
 
 def operation_name(operation: str) -> str:

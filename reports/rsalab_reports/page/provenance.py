@@ -10,8 +10,9 @@ from rsalab_reports.page.findings import Findings
 
 _MOST_TARGETS_AS_COLUMNS = 4
 _MAIN_FACTS = {
+    "name": "Name in the config",
     "kind": "Kind",
-    "system": "System",
+    "system": "OS",
     "cpu_model": "CPU",
     "cores": "Cores",
     "memory_mb": "Memory, MB",
@@ -26,7 +27,10 @@ def moment(time: datetime) -> str:
 
 
 def machine_blocks(found: Findings) -> list[Block]:
-    facts = {found.label(name): _facts(target) for name, target in found.targets.items()}
+    facts = {
+        found.name(name): {"name": found.label(name), **_facts(target)}
+        for name, target in found.targets.items()
+    }
     names = list(dict.fromkeys(name for known in facts.values() for name in known))
     main = [name for name in _MAIN_FACTS if name in names]
     others = sorted(name for name in names if name not in main)
@@ -74,7 +78,7 @@ def _facts_table(facts: dict[str, dict[str, str]], names: list[str]) -> Table:
     titles = [_MAIN_FACTS.get(name, name) for name in names]
     by_target = {label: [known.get(name, "–") for name in names] for label, known in facts.items()}
     if len(facts) > _MOST_TARGETS_AS_COLUMNS:
-        columns = [Column("Target"), *map(Column, titles)]
+        columns = [Column("System"), *map(Column, titles)]
         return Table(columns, [[label, *values] for label, values in by_target.items()])
     rows = list(zip(titles, *by_target.values(), strict=True))
     return Table([Column("Fact"), *map(prose, facts)], rows)

@@ -46,6 +46,9 @@ class SummaryRow(SeriesRow):
     cv: float
     peak_rss: float
     joules_per_op: float
+    p50_seconds: float
+    p99_seconds: float
+    startup_seconds: float
 
 
 @dataclass(frozen=True, slots=True)

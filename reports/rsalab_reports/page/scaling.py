@@ -22,6 +22,7 @@ from rsalab_reports.page.blocks import (
     estimate,
     number,
 )
+from rsalab_reports.page.cell_tables import cell_values
 from rsalab_reports.page.findings import Findings, in_reading_order, plainest, preferred
 from rsalab_reports.page.phrases import LANES_CAVEAT, LEVEL, capital, count, operation_name
 from rsalab_reports.page.rows import ScalingRow, rows_of
@@ -46,7 +47,7 @@ def scaling_section(found: Findings) -> Section | None:
     by_operation = {it.operation: it for it in families if it.variant == variant}
     chosen = [by_operation[name] for name in in_reading_order(by_operation)]
     lead = chosen[0]
-    setting = f"{lead.engine}, on {found.named(target)}"
+    setting = f"{lead.engine}, {found.on(target)}"
     figures = [
         _figure(found, fits, target, chosen, "operation", "By operation", f"{variant}, {setting}")
     ]
@@ -73,14 +74,17 @@ def scaling_section(found: Findings) -> Section | None:
 def _answer(found: Findings, fit: ScalingRow) -> tuple[str, list[str]]:
     exponent = fit.exponent, fit.ci_low, fit.ci_high
     sure = f"{LEVEL} interval " if digits.known(*exponent) else ""
+    variant = "" if fit.variant == "crt" else f" with {fit.variant}"
     sentence = (
-        f"From {fit.min_bits} to {fit.max_bits} bits on {found.named(fit.target)}, the time for "
-        f"{operation_name(fit.operation)} with {fit.variant} grows "
-        f"{'roughly ' if fit.misfit > _POOR_FIT else ''}as the key size to the power "
-        f"{digits.figure(*exponent)} ({sure}{digits.interval(*exponent)})."
+        f"From {fit.min_bits} to {fit.max_bits} bits {found.on(fit.target)}, each doubling of the "
+        f"key size makes {operation_name(fit.operation)}{variant} take "
+        f"{'very roughly' if fit.misfit > _POOR_FIT else 'about'} "
+        f"{digits.significant(2**fit.exponent, 2)}× as long."
     )
-    doubling = digits.significant(2**fit.exponent, 2)
-    details = [f"On that line, twice the key size takes about {doubling}× as long."]
+    details = [
+        f"The time grows as the key size to the power {digits.figure(*exponent)} "
+        f"({sure}{digits.interval(*exponent)})."
+    ]
     if fit.misfit > _POOR_FIT:
         details.append(
             f"One size lies {fit.misfit:.0%} off the line, so do not extrapolate from it."
@@ -113,16 +117,18 @@ def _figure(
 
 def _table(found: Findings, fits: dict[Series, ScalingRow]) -> Table:
     columns = [
-        *(Column("Target"), Column("Variant"), Column("Engine"), number("Threads")),
+        *(Column("System"), Column("Variant"), Column("Engine"), number("Threads")),
         *(Column("Operation"), Column("Bits"), number("Exponent", f"{LEVEL} interval")),
         number("Worst misfit", "%"),
     ]
     rows: Rows = [
         [
-            *(found.label(fit.target), fit.variant, fit.engine, str(fit.threads), fit.operation),
+            *(found.name(fit.target), *cell_values(fit.family)[:3], fit.operation),
             f"{fit.min_bits} to {fit.max_bits}",
             estimate(fit.exponent, fit.ci_low, fit.ci_high),
-            f"{100 * fit.misfit:.0f}" if fit.sizes > 2 else Value("", detail="two sizes"),
+            Value(f"{100 * fit.misfit:.0f}", fit.misfit)
+            if fit.sizes > 2
+            else Value("", detail="two sizes"),
         ]
         for fit in list(fits.values())[:_MOST_ROWS]
     ]

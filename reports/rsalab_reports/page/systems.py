@@ -1,6 +1,7 @@
 """Question 1: which system is faster, by how much, and how surely."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rsalab_analysis import statistics
 from rsalab_reports import digits
@@ -23,7 +24,15 @@ from rsalab_reports.page.blocks import (
 )
 from rsalab_reports.page.cell_tables import CELL_HEADINGS, capped, cell_values
 from rsalab_reports.page.findings import Findings, cell_names, grouped, in_reading_order
-from rsalab_reports.page.phrases import LEVEL, VERDICT_LEVEL, band, capital, count, operation_name
+from rsalab_reports.page.phrases import (
+    BUILDS,
+    LEVEL,
+    VERDICT_LEVEL,
+    band,
+    capital,
+    count,
+    operation_name,
+)
 from rsalab_reports.page.rows import StartupRow, VerdictRow, rows_of
 from rsalab_reports.page.systems_answer import (
     Average,
@@ -33,7 +42,7 @@ from rsalab_reports.page.systems_answer import (
 )
 from rsalab_reports.page.throughput import throughput_answer, throughput_blocks
 from rsalab_reports.page.time_spent import time_blocks
-from rsalab_reports.page.verdict_values import ratio_and_verdict
+from rsalab_reports.page.verdict_values import builds_note, ratio_and_verdict
 
 RATIO_AXIS = "throughput ratio; right is faster"
 MOST_FOREST_ROWS = 24
@@ -57,8 +66,8 @@ def systems_section(found: Findings) -> Section:
 
 def verdict_key(same_within: float) -> Text:
     return Text(
-        "A cell is one variant, engine, key size and operation. The intervals of all cells hold "
-        f"together with {VERDICT_LEVEL} confidence. A cell is “same” if its interval lies within "
+        "A test, or cell, is one variant, engine, key size and operation. The intervals of all tests hold "
+        f"together with {VERDICT_LEVEL} confidence. A test is “same” if its interval lies within "
         f"{band(same_within)} (the grey band), “faster” or “slower” if it excludes 1, and "
         "otherwise “inconclusive”, which does not mean equal.",
         quiet=True,
@@ -81,7 +90,7 @@ def forests(
         capital(operation_name(name)): by_operation[name] for name in in_reading_order(by_operation)
     }
     if len(rows) <= MOST_FOREST_ROWS:
-        groups = {"Cell by cell": [row for group in groups.values() for row in group]}
+        groups = {"Test by test": [row for group in groups.values() for row in group]}
     plots = {
         title: [
             ForestRow(name, row.ratio, row.ratio_low, row.ratio_high, row.verdict)
@@ -106,23 +115,35 @@ def _ratio_blocks(found: Findings) -> list[Block]:
     by_target = grouped(found.comparisons.values(), lambda row: row.target)
 
     def cell_by_cell(target: str) -> list[Figure]:
-        return forests(by_target[target], found.named(target), baseline, same_within)
+        shared = grouped(by_target[target], lambda row: found.is_shared(row.cell))
+        own, built = (
+            forests(shared.get(it, []), found.named(target), baseline, same_within)
+            for it in (True, False)
+        )
+        if own and found.programs:  # these have their own section, and a row in the table
+            return own
+        return own + [
+            replace(it, title=f"{it.title}, with unlike builds", caption=f"{it.caption} {BUILDS}")
+            for it in built
+        ]
 
     if len(overall) == 1:
         figures = _by_operation(found, overall[0].target) + cell_by_cell(overall[0].target)
         return [Gallery(figures), verdict_key(same_within)]
     names = [found.chart_label(average.target) for average in overall]
-    caption = f"Geometric mean of each target’s throughput over that of {baseline}."
-    blocks: list[Block] = [*_average_figure(found, "By target", caption, names, overall)]
+    caption = f"Geometric mean of each system’s throughput over that of {baseline}."
+    if not all(found.is_shared(cell) for average in overall for cell in average.cells):
+        caption += f" {BUILDS}"
+    blocks: list[Block] = [*_average_figure(found, "By system", caption, names, overall)]
     if len(overall) <= _MOST_TARGETS_IN_DETAIL:
         for average in overall:
             figures = cell_by_cell(average.target) or _by_operation(found, average.target)
-            blocks.append(Fold(f"{found.named(average.target)} in detail", [Gallery(figures)]))
+            blocks.append(Fold(f"{found.name(average.target)} in detail", [Gallery(figures)]))
     return [*blocks, verdict_key(same_within)]
 
 
 def _by_operation(found: Findings, target: str) -> list[Figure]:
-    cells = [cell for name, cell in found.comparisons if name == target]
+    cells = [cell for name, cell in found.comparisons if name == target and found.is_shared(cell)]
     groups = grouped(cells, lambda cell: (cell.operation, cell.engine))
     if len(groups) == len(cells):
         return []
@@ -150,9 +171,9 @@ def _average_figure(
         return []
     svg = draw(forest_chart(rows, RATIO_AXIS, found.manifest.same_within))
     table = Table(
-        [Column("Target"), number("Ratio", f"{VERDICT_LEVEL} interval"), Column("Verdict")],
+        [Column("System"), number("Ratio", f"{VERDICT_LEVEL} interval"), Column("Verdict")],
         [
-            [found.label(mean.target), estimate(*mean.ratio[:3], "×"), badge(mean.verdict)]
+            [found.name(mean.target), estimate(*mean.ratio[:3], "×"), badge(mean.verdict)]
             for mean in means
         ],
     )
@@ -162,37 +183,38 @@ def _average_figure(
 
 def _comparisons(found: Findings) -> Table:
     columns = [
-        Column("Target"),
+        Column("System"),
         *CELL_HEADINGS,
-        number("Ratio", "interval"),
+        number("Ratio", f"{VERDICT_LEVEL} interval"),
         Column("Verdict"),
         number("Rounds"),
     ]
     series, cut = capped(list(found.comparisons.items()), "comparisons")
     rows: Rows = [
         [
-            found.label(target),
+            found.name(target),
             *cell_values(cell),
-            *ratio_and_verdict(row),
+            *ratio_and_verdict(row, found.is_shared(cell)),
             str(row.rounds),
         ]
         for (target, cell), row in series
     ]
-    return Table(columns, rows, note=f"Throughput over that of {found.named(found.baseline)}.{cut}")
+    note = f"Throughput over that of {found.named(found.baseline)}.{cut}"
+    return Table(columns, rows, note=note + builds_note(found.is_shared(c) for (_, c), _ in series))
 
 
 def _startup(found: Findings) -> list[Block]:
     rows: Rows = [
         [
-            found.label(row.target),
+            found.name(row.target),
             estimate(1e3 * row.startup_seconds, 1e3 * row.ci_low, 1e3 * row.ci_high),
             str(row.cell),
         ]
         for row in rows_of(statistics.startup_table(found.run), StartupRow)
     ]
-    if not rows:
+    if not rows or found.programs:  # each program's own is among the service figures
         return []
-    columns = [Column("Target"), number("Start-up", f"ms, {LEVEL} interval"), Column("Timed on")]
+    columns = [Column("System"), number("Start-up", f"ms, {LEVEL} interval"), Column("Timed on")]
     return [
         Heading("Start-up, apart from the work"),
         Text(

@@ -14,7 +14,17 @@ from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.statistics import Ratio
 from rsalab_reports import digits
 from rsalab_reports.page.findings import Findings, grouped
-from rsalab_reports.page.phrases import VERDICT_LEVEL, band, capital, count, listed, tally
+from rsalab_reports.page.phrases import (
+    VERDICT_LEVEL,
+    band,
+    capital,
+    cell_in_words,
+    count,
+    listed,
+    tally,
+)
+
+_MOST_COUNTED_APART = 2
 
 
 class Average(NamedTuple):
@@ -46,7 +56,7 @@ def overall_averages(found: Findings) -> list[Average]:
     for target, series in grouped(found.comparisons, lambda series: series[0]).items():
         cells = [cell for _, cell in series if found.comparisons[target, cell].rounds]
         if cells:
-            shared = [cell for cell in cells if found.manifest.engine(cell.engine).shared]
+            shared = [cell for cell in cells if found.is_shared(cell)]
             groups.append((target, _without_coarse_keygen(found, target, shared or cells)))
     return averages(found, groups)
 
@@ -73,8 +83,12 @@ def _why_apart(found: Findings, average: Average, cell: Cell) -> tuple[str, str]
     """A name for the cells that are left out of the average as this one is, and the reason."""
     if cell.operation == "keygen" and cell.engine in {it.engine for it in average.cells}:
         return "slow key generation", "which was measured less finely"
-    title = found.manifest.engine(cell.engine).title or f"engine {cell.engine}"
-    return title, "which is built differently for each system"
+    return _title(found, cell.engine), "which is built differently for each system"
+
+
+def _title(found: Findings, engine: str) -> str:
+    own = engine if engine in found.programs else None
+    return own or found.manifest.engine(engine).title or f"the {engine} engine"
 
 
 def systems_answer(found: Findings) -> tuple[str, list[str]]:
@@ -88,7 +102,28 @@ def systems_answer(found: Findings) -> tuple[str, list[str]]:
         sentence, details = _many_targets(found, overall)
     pairs = [(found.machines[found.baseline], found.machines[it.target]) for it in overall]
     sentence += _not_counting(found, overall)
-    return sentence + hardware_clause(pairs), details + caveats(pairs)
+    ending = hardware_clause(pairs)
+    if built := _builds_clause(found, overall):
+        if any(hardware_differs(*pair) is not False for pair in pairs):
+            details.append(capital(built))
+        else:
+            ending = f"; {built}"
+    return capital(sentence) + ending, details + caveats(pairs)
+
+
+def undecided_systems(found: Findings) -> list[Ratio]:
+    """The ratios that keep that answer open."""
+    return [
+        it.ratio
+        for it in overall_averages(found)
+        if it.verdict == "inconclusive" and not _goes_both_ways(found, it)
+    ]
+
+
+def _builds_clause(found: Findings, overall: Sequence[Average]) -> str:
+    cells = (cell for it in overall for cell in it.cells if not found.is_shared(cell))
+    names = listed(dict.fromkeys(_title(found, cell.engine) for cell in cells), most=3)
+    return names and f"each ran its own build of {names}, so this compares more than the systems."
 
 
 def _verdicts(found: Findings, average: Average) -> list[str]:
@@ -156,33 +191,36 @@ def _two_targets(found: Findings, average: Average) -> tuple[str, list[str]]:
     value, low, high, _ = average.ratio
     verdicts = _verdicts(found, average)
     many = len(verdicts) > 1
-    scope = " on average" if many else f" at {average.cells[0]}"
+    scope = " on average" if many else f" at {cell_in_words(average.cells[0])}"
     if _goes_both_ways(found, average):
         sentence = (
             f"Neither is faster throughout: {target} is faster than {baseline} in "
-            f"{verdicts.count('faster')} of {len(verdicts)} cells, and slower in "
+            f"{verdicts.count('faster')} of {len(verdicts)} tests, and slower in "
             f"{verdicts.count('slower')}"
         )
     elif not digits.known(value):
         sentence = f"Too few rounds are complete to compare {target} with {baseline} overall"
     elif not digits.known(low, high):
         sentence = (
-            f"{target} showed {digits.significant(value)}× the throughput of {baseline}{scope}, "
+            f"{target} showed {digits.significant(value)}× the speed of {baseline}{scope}, "
             f"but without repeats there is no interval and no verdict{' overall' if many else ''}"
         )
     else:
         sentence = _verdict_sentence(found, average, scope)
     if (unlike := _exceptions(found, average)) and not _goes_both_ways(found, average):
-        sentence += f", though {target} is {unlike[0]} in {len(unlike)} of {len(verdicts)} cells"
+        sentence += f", though {target} is {unlike[0]} in {len(unlike)} of {len(verdicts)} tests"
     details = []
     if digits.known(low, high) and (many or average.verdict in ("same", "inconclusive")):
-        mean = f"As a geometric mean of {len(verdicts):,} cells, the" if many else "The"
+        over = f"averaged over {len(verdicts):,} tests, each one operation at one key size, "
         details.append(
-            f"{mean} throughput of “{average.target}” is {digits.figure(value, low, high)}× that "
-            f"of “{found.baseline}” ({VERDICT_LEVEL} interval {digits.interval(value, low, high)})."
+            capital(
+                f"{over if many else ''}{target} ran at {digits.figure(value, low, high)}× the "
+                f"speed of {baseline} ({VERDICT_LEVEL} interval {digits.interval(value, low, high)})."
+            )
         )
     if many:
-        details.append(f"Cell by cell: {tally(verdicts)}.")
+        subject = "it" if details else target
+        details.append(f"Test by test, {subject} is: {tally(verdicts)}.")
     return sentence, details + _counted_apart(found, average)
 
 
@@ -215,9 +253,11 @@ def _counted_apart(found: Findings, average: Average) -> list[str]:
         if target == average.target and row.rounds and cell not in counted
     )
     apart = grouped(others, lambda cell: _why_apart(found, average, cell))
+    if len(apart) > _MOST_COUNTED_APART:
+        return [f"The average leaves out {listed(name for name, _ in apart)}."]
     means = averages(found, [(average.target, cells) for cells in apart.values()])
     return [
-        f"{capital(name)}, {reason}, is counted apart: "
+        f"Counted apart is {name}, {reason}: "
         + (
             "too noisy to tell."
             if digits.is_too_wide(*mean.ratio[1:3])
@@ -230,13 +270,13 @@ def _counted_apart(found: Findings, average: Average) -> list[str]:
 def _many_targets(found: Findings, overall: Sequence[Average]) -> tuple[str, list[str]]:
     mixed = [it for it in overall if _goes_both_ways(found, it)]
     others = [it for it in overall if it not in mixed]
-    subject, clauses = f"the other {count(len(overall), 'target')} are", []
+    subject, clauses = f"the other {count(len(overall), 'system')} are", []
     if mixed:
         verdicts = [verdict for it in mixed for verdict in _verdicts(found, it)]
         clauses.append(
             f"{listed((found.named(it.target) for it in mixed), most=4)} "
             f"{'differs' if len(mixed) == 1 else 'differ'} both ways: faster in "
-            f"{verdicts.count('faster')} of {len(verdicts)} cells, and slower in "
+            f"{verdicts.count('faster')} of {len(verdicts)} tests, and slower in "
             f"{verdicts.count('slower')}"
         )
         subject = "the rest are"
@@ -244,8 +284,10 @@ def _many_targets(found: Findings, overall: Sequence[Average]) -> tuple[str, lis
         clauses.append(f"{subject}, on average, {tally(it.verdict for it in others)}")
     sentence = f"Against {found.named(found.baseline)}, {'; '.join(clauses)}"
     if unlike := [verdict for it in others for verdict in _exceptions(found, it)]:
-        sentence += f", though cells that differ from their target’s average are {tally(unlike)}"
+        sentence += f", though tests that differ from their system’s average are {tally(unlike)}"
     ratios = (
         f"{found.named(it.target)} {digits.with_interval(*it.ratio[:3], '×')}" for it in overall
     )
-    return sentence, [f"Throughput over the baseline’s: {listed(ratios, most=4)}."]
+    return sentence, [
+        f"Their speeds over that of {found.named(found.baseline)}: {listed(ratios, most=4)}."
+    ]

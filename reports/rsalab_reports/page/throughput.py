@@ -25,6 +25,7 @@ from rsalab_reports.page.findings import (
     Findings,
     cell_names,
     in_reading_order,
+    least_parallel,
     plainest,
     preferred,
     usual_size,
@@ -32,14 +33,14 @@ from rsalab_reports.page.findings import (
 from rsalab_reports.page.phrases import (
     LANES_CAVEAT,
     LEVEL,
+    VERDICT_LEVEL,
     capital,
     count,
     listed,
     operation_name,
     rate_unit,
-    shorten,
 )
-from rsalab_reports.page.verdict_values import ratio_and_verdict, throughput_beside
+from rsalab_reports.page.verdict_values import builds_note, ratio_and_verdict, throughput_beside
 
 _MOST_BARS = 24
 _MOST_TARGETS_SIDE_BY_SIDE = 4
@@ -56,7 +57,6 @@ class Measure(NamedTuple):
 _STUDY_MEASURES = (
     Measure("Private operations, in Mbit/s", "sign", True, 2),
     Measure("Public operations, in Mbit/s", "verify", True, 3),
-    Measure("Real key generation", "keygen"),
     Measure("Signing", "sign", study_table=4),
     Measure("Verification", "verify", study_table=5),
 )
@@ -74,14 +74,16 @@ def throughput_answer(found: Findings) -> tuple[str, list[str]]:
     sure = f"{LEVEL} interval {digits.interval(*figures)}"
     engine = "" if cell.engine == "mont" else f" on the {cell.engine} engine"
     threads = f" with {cell.threads} threads" if cell.threads > 1 else ""
+    workers = f" in {cell.workers} workers" if cell.workers > 1 else ""
+    variant = "the usual RSA (crt)" if cell.variant == "crt" else cell.variant
     sentence = (
-        f"On {found.named(target)}, {cell.variant}{engine}{threads} does "
+        f"{capital(found.on(target))}, {variant}{engine}{threads}{workers} does "
         f"{digits.figure(*figures)} {rate_unit(operation).removesuffix('/s')} a second at "
         f"{bits} bits ({sure if digits.known(*figures) else 'one figure, with no interval'})."
     )
     details = [LANES_CAVEAT] if cell.engine == "lanes" else []
     if len(found.targets) > 1:
-        details.append("No cell has figures from both the baseline and another target to compare.")
+        details.append("No test has figures from both the first system and another to compare.")
     return sentence, details
 
 
@@ -90,16 +92,21 @@ def throughput_blocks(found: Findings) -> list[Block]:
     operations = in_reading_order(cell.operation for cell in cells)
     measures = [Measure(capital(operation_name(name)), name) for name in operations]
     blocks: list[Block] = [Heading("Throughput")] if found.comparisons else []
-    unfolded = measures[:_MOST_SHOWN_UNFOLDED]
+    unfolded = [] if found.programs else measures[:_MOST_SHOWN_UNFOLDED]
     if study.is_its_kind(found):
-        blocks = [Heading("Throughput, in the four tables of the study"), *study.preface(found)]
+        blocks = [Heading("Throughput, in the study’s tables"), *study.preface(found)]
         unfolded = [measure for measure in _STUDY_MEASURES if measure.operation in operations]
     blocks += [_figure(found, cells, measure) for measure in unfolded]
+    if study.is_its_kind(found) and "keygen" in operations:
+        unfolded.append(Measure("Real key generation", "keygen"))
+        blocks += [Heading("What the study did not time"), _figure(found, cells, unfolded[-1])]
     shown = {measure.operation for measure in unfolded}
     if rest := [measure for measure in measures if measure.operation not in shown]:
         summary = capital(listed(operation_name(measure.operation) for measure in rest))
         figures = [_figure(found, cells, measure) for measure in rest]
-        blocks.append(Fold(summary, figures, count(len(rest), "more chart")))
+        blocks.append(
+            Fold(summary, figures, count(len(rest), "more chart" if unfolded else "chart"))
+        )
     if any(cell.engine == "lanes" for cell in cells):
         blocks.append(Text(LANES_CAVEAT, quiet=True))
     return blocks
@@ -112,8 +119,8 @@ def _of_one_variant(cells: Sequence[Cell]) -> list[Cell]:
 
 def _figure(found: Findings, cells: Sequence[Cell], measure: Measure) -> Figure:
     cells = _of_one_variant([cell for cell in cells if cell.operation == measure.operation])
-    threads = min(cell.threads for cell in cells)
-    cells = sorted((cell for cell in cells if cell.threads == threads), key=lambda cell: cell.bits)
+    cells = sorted(least_parallel(cells), key=lambda cell: cell.bits)
+    threads, workers = cells[0].threads, cells[0].workers
     targets = [
         name for name in found.targets if any((name, cell) in found.throughput for cell in cells)
     ]
@@ -123,6 +130,7 @@ def _figure(found: Findings, cells: Sequence[Cell], measure: Measure) -> Figure:
     unit = "Mbit/s" if measure.in_megabits else rate_unit(measure.operation)
     engines = listed(dict.fromkeys(cell.engine for cell in cells))
     caption = f"{cells[0].variant} on {engines}" + (f", {threads} threads" if threads > 1 else "")
+    caption += f", {workers} workers" if workers > 1 else ""
     if len(targets) > _MOST_TARGETS_SIDE_BY_SIDE:
         caption += f", {cells[0].bits} bits"
     caption += f". Longer is faster; lines are {LEVEL} intervals."
@@ -173,8 +181,8 @@ def _fleet(
     }
     name = f"{cell.bits} bits"
     bars = [Bar(found.chart_label(target), name, *figures[target]) for target in figures]
-    rows: Rows = [[found.label(target), estimate(*figures[target])] for target in figures]
-    table = Table([Column("Target"), number("Throughput", unit)], rows)
+    rows: Rows = [[found.name(target), estimate(*figures[target])] for target in figures]
+    table = Table([Column("System"), number("Throughput", unit)], rows)
     return draw(bar_chart(bars, [name], unit)), table
 
 
@@ -185,12 +193,12 @@ def _table(
     compared = targets[1] if len(targets) == 2 and targets[0] == found.baseline else None
     paper = study.PaperColumns(found, measure.study_table) if measure.study_table else None
     columns = [number("Bits"), *([Column("Engine")] if several_engines else [])]
-    columns += [number(found.label(target), unit) for target in targets]
+    columns += [number(found.name(target), unit) for target in targets]
+    note = f"Throughputs have {LEVEL} intervals."
     if compared:
-        columns += [
-            number("Ratio", f"{shorten(compared, 12)} ÷ {shorten(found.baseline, 12)}"),
-            Column("Verdict"),
-        ]
+        columns += [number("Ratio", f"{VERDICT_LEVEL} interval"), Column("Verdict")]
+        note += f" A ratio is {found.named(compared)} over {found.named(found.baseline)}."
+        note += builds_note(map(found.is_shared, cells))
     rows = []
     for cell in cells:
         row: list[Value | str] = [str(cell.bits), *([cell.engine] if several_engines else [])]
@@ -202,8 +210,8 @@ def _table(
             for target in targets
         ]
         if it:
-            row += ratio_and_verdict(it)
+            row += ratio_and_verdict(it, found.is_shared(cell))
         elif compared:
             row += ["", ""]
         rows.append(row + (paper.values(cell.bits) if paper else []))
-    return Table(columns + (paper.columns() if paper else []), rows)
+    return Table(columns + (paper.columns() if paper else []), rows, note=note)

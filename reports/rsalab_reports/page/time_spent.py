@@ -28,11 +28,12 @@ def time_blocks(found: Findings) -> list[Block]:
 
 def accounts(found: Findings) -> Iterator[str]:
     """A paragraph for each target, and each direction in which it surely differs."""
-    unequal = (row for row in found.comparisons.values() if row.verdict in ("faster", "slower"))
+    shared = (row for row in found.comparisons.values() if found.is_shared(row.cell))
+    unequal = (row for row in shared if row.verdict in ("faster", "slower"))
     for (target, word), rows in grouped(unequal, lambda row: (row.target, row.verdict)).items():
         pairs = [((target, row.cell), found.counterparts[target, row.cell]) for row in rows]
         if gap := gap_of(found.run, pairs):
-            cells = count(gap.pairs, "cell") + (" that tell of it" if gap.pairs < len(rows) else "")
+            cells = count(gap.pairs, "test") + (" that tell of it" if gap.pairs < len(rows) else "")
             yield (
                 f"Where {found.named(target)} is {word} than {found.named(found.baseline)} "
                 f"({cells}), the gap is {_cause(gap)}. Uninterrupted, its code runs "

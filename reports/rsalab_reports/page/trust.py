@@ -1,11 +1,14 @@
 """Question 4: whether to trust the run."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from rsalab_analysis.claims import STUDIES
 from rsalab_analysis.machines.likeness import CONFOUNDERS, differences
 from rsalab_reports.page.blocks import Block, Callout, Fold, Heading, Section
 from rsalab_reports.page.cell_tables import cell_folds
 from rsalab_reports.page.findings import Findings, grouped
-from rsalab_reports.page.phrases import capital, count, listed, shorten
+from rsalab_reports.page.phrases import capital, cell_in_words, count, listed, shorten
 from rsalab_reports.page.provenance import machine_blocks, record_fold
 
 _MOST_SHOWN_UNFOLDED = 6
@@ -15,6 +18,7 @@ _WARNING_NAMES = {
     "clock": "clocks that disagree",
     "code_path": "different code paths",
     "failed": "failed samples",
+    "few_rounds": "too few rounds",
     "holes": "missing samples",
     "imprecise": "wide intervals",
     "no_work": "samples that were too short",
@@ -32,10 +36,10 @@ def notices(found: Findings) -> list[Callout]:
         shown.append(Callout("Unknown study.", text))
     if void := list(dict.fromkeys(it.cell for it in manifest.exclusions if it.status == "void")):
         text = (
-            f"Results that should be equal differed for {listed(map(str, void), most=3)}. "
-            "No figure uses a void cell."
+            "Results were wrong, or differed where they should be equal, for "
+            f"{listed(map(cell_in_words, void), most=3)}. No figure uses a void test."
         )
-        shown.append(Callout(f"{count(len(void), 'void cell')}.", text, grave=True))
+        shown.append(Callout(f"{count(len(void), 'void test')}.", text, grave=True))
     dead = grouped(
         (name for name, it in found.targets.items() if it.error),
         lambda name: str(found.targets[name].error),
@@ -46,7 +50,7 @@ def notices(found: Findings) -> list[Callout]:
     if found.holes:
         missing = sum(hole.planned - hole.samples for hole in found.holes.values())
         text = (
-            f"{count(missing, 'planned sample')} in {count(len(found.holes), 'cell')} "
+            f"{count(missing, 'planned sample')} in {count(len(found.holes), 'test')} "
             f"{'is' if missing == 1 else 'are'} missing, and the figures rest on the others."
         )
         shown.append(Callout("Partial run.", text, "To fill the holes, use `rsalab resume`."))
@@ -54,6 +58,28 @@ def notices(found: Findings) -> list[Callout]:
         text = "More rounds may have been due."
         shown.append(Callout("Unfinished run.", text, "To finish it, use `rsalab resume`."))
     return shown
+
+
+def shared_notices(runs: Mapping[str, Findings]) -> list[Callout]:
+    """For the top of a report of several runs, by label: each notice and each doubt once."""
+    by_notice: dict[Callout, list[str]] = {}
+    by_doubt: dict[str, list[str]] = {}
+    for label, found in runs.items():
+        for notice in notices(found):
+            by_notice.setdefault(notice, []).append(label)
+        for doubt in [*_doubts(found), *_warning_names(found)]:
+            by_doubt.setdefault(doubt, []).append(label)
+    shown = [
+        notice
+        if len(labels) == len(runs)
+        else replace(notice, title=f"{listed(labels)}: {notice.title}")
+        for notice, labels in by_notice.items()
+    ]
+    doubts = " ".join(
+        f"{capital(doubt)}: {'every run' if len(labels) == len(runs) else listed(labels, most=3)}."
+        for doubt, labels in by_doubt.items()
+    )
+    return shown + ([Callout("Read with care.", doubts)] if doubts else [])
 
 
 def trust_section(found: Findings) -> Section:
@@ -64,26 +90,34 @@ def trust_section(found: Findings) -> Section:
         blocks.append(Fold(count(len(rest), "more warning"), rest))
     blocks += [Heading("The machines"), *machine_blocks(found), *cell_folds(found)]
     blocks.append(record_fold(found))
-    answer = _answer(found, bool(confounders))
-    return Section("trust", "Can this run be trusted?", blocks, answer, short="Trust")
+    return Section("trust", "Can this run be trusted?", blocks, _answer(found), short="Trust")
 
 
-def _answer(found: Findings, confounded: bool) -> str:
-    if not found.throughput:
-        return "There is nothing to trust yet: it has no usable sample."
+def _doubts(found: Findings) -> list[str]:
     targets = [found.targets[name] for name in found.cells]
     doubts = {
-        "some cells are void": any(it.status == "void" for it in found.manifest.exclusions),
+        "some tests are void": any(it.status == "void" for it in found.manifest.exclusions),
         "it is incomplete": bool(found.holes) or found.manifest.finished is None,
-        "the targets differ in more than their OS": confounded,
+        "the machines differ in more than their OS": bool(_confounders(found)),
+        "a program’s results are unchecked": not all(
+            found.is_checked(cell) for _, cell in found.throughput
+        ),
         "a CPU was emulated": any(target.emulated for target in targets),
         "rsalab did not measure the imported figures": any(t.kind == "imported" for t in targets),
     }
-    reasons = [reason for reason, applies in doubts.items() if applies]
-    if kinds := list(dict.fromkeys(_kind(warning.kind) for warning in found.warnings)):
-        reasons.append(
-            f"its checks raised {count(len(found.warnings), 'warning')} ({listed(kinds, most=4)})"
-        )
+    return [doubt for doubt, applies in doubts.items() if applies]
+
+
+def _warning_names(found: Findings) -> list[str]:
+    return list(dict.fromkeys(warning_name(warning.kind) for warning in found.warnings))
+
+
+def _answer(found: Findings) -> str:
+    if not found.throughput:
+        return "There is nothing to trust yet: it has no usable sample."
+    reasons = _doubts(found)
+    if names := listed(_warning_names(found), most=4):
+        reasons.append(f"its checks raised {count(len(found.warnings), 'warning')} ({names})")
     if reasons:
         return f"Read it with care: {listed(reasons, most=len(reasons))}."
     rounds = count(found.manifest.rounds, "round")
@@ -92,15 +126,15 @@ def _answer(found: Findings, confounded: bool) -> str:
     )
 
 
-def _kind(kind: str) -> str:
+def warning_name(kind: str) -> str:
     return _WARNING_NAMES.get(kind, kind.replace("_", " "))
 
 
 def _warnings(found: Findings) -> list[Callout]:
     callouts = []
     for warning in found.warnings:
-        where = f" on {found.named(warning.target)}" if warning.target in found.targets else ""
-        title = f"{capital(_kind(warning.kind))}{where}."
+        where = f" {found.on(warning.target)}" if warning.target in found.targets else ""
+        title = f"{capital(warning_name(warning.kind))}{where}."
         callouts.append(Callout(title, warning.message, warning.advice))
     return callouts
 
@@ -115,7 +149,7 @@ def _confounders(found: Findings) -> list[Callout]:
             grave = any(it.trait.kind != "setting" for it in found_apart)
             callouts.append(
                 Callout(
-                    f"{found.named(name)} and {found.named(found.baseline)} differ in more "
+                    f"{capital(found.named(name))} and {found.named(found.baseline)} differ in more "
                     "than their OS.",
                     f"{capital(facts)}.",
                     "A difference in speed cannot be credited to the operating system."

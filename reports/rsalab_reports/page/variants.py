@@ -24,10 +24,11 @@ from rsalab_reports.page.blocks import (
     estimate,
     number,
     prose,
+    rounded,
 )
-from rsalab_reports.page.cell_tables import memory
+from rsalab_reports.page.cell_tables import cell_values, memory
 from rsalab_reports.page.findings import Findings, grouped, in_reading_order
-from rsalab_reports.page.phrases import LEVEL, capital, count, listed, operation_name
+from rsalab_reports.page.phrases import LEVEL, capital, count, operation_name
 from rsalab_reports.page.rows import RatioRow, by_series
 from rsalab_reports.page.variants_answer import Contest, contests, variants_answer
 from rsalab_reports.page.vector_gains import vector_gains
@@ -65,7 +66,7 @@ def _theory(found: Findings, cell: Cell, reference: str) -> float:
 def _where(found: Findings, contest: Contest) -> str:
     cell = contest.reference
     threads = f", {cell.threads} threads" if cell.threads > 1 else ""
-    return f"{cell.bits} bits, {cell.engine}{threads}, on {found.named(contest.target)}"
+    return f"{cell.bits} bits, {cell.engine}{threads}, {found.on(contest.target)}"
 
 
 def _speed_up_figures(
@@ -131,13 +132,13 @@ def _speed_up(
     if row := ratios.get(series):
         return estimate(row.ratio, row.ratio_low, row.ratio_high, "×")
     if series[1].variant == reference and series in found.throughput:
-        return Value("1×", detail="reference")
+        return Value("1×", 1, "reference")
     return Value("", detail="no figure")
 
 
-def _theory_text(found: Findings, cell: Cell, reference: str) -> str:
+def _theory_value(found: Findings, cell: Cell, reference: str) -> Value | str:
     theory = _theory(found, cell._replace(operation="decrypt"), reference)
-    return f"{digits.significant(theory)}×" if digits.known(theory) else ""
+    return rounded(theory, unit="×") if digits.known(theory) else ""
 
 
 def _costs_table(found: Findings, held: list[Contest], ratios: dict[Series, RatioRow]) -> Table:
@@ -167,7 +168,7 @@ def _costs_table(found: Findings, held: list[Contest], ratios: dict[Series, Rati
                 variant,
                 badge(found.safety(cells[0]), record.safety_reason if record else ""),
                 *(_speed_up(found, it, reference.variant, ratios) for it in series),
-                _theory_text(found, cells[0], reference.variant),
+                _theory_value(found, cells[0], reference.variant),
                 *sizes,
                 memory(max(filter(digits.known, peaks), default=math.nan)),
             ]
@@ -182,26 +183,27 @@ def _all_speed_ups(found: Findings, reference: str, ratios: dict[Series, RatioRo
         return []
     operations = in_reading_order(cell.operation for _, cell in ratios)
     columns = [
-        *(Column("Target"), Column("Variant"), Column("Engine"), number("Threads")),
+        *(Column("System"), Column("Variant"), Column("Engine"), number("Threads")),
         *(number("Bits"), Column("Safety")),
         *(number(capital(name), "speed-up") for name in operations),
         number("Theory", "decrypt"),
     ]
     rows: Rows = [
         [
-            found.label(target),
-            *map(str, cell[:4]),
+            found.name(target),
+            *cell_values(cell)[:4],
             badge(found.safety(cell)),
             *(
                 _speed_up(found, (target, cell._replace(operation=name)), reference, ratios)
                 for name in operations
             ),
-            _theory_text(found, cell, reference),
+            _theory_value(found, cell, reference),
         ]
         for target, cell in settings[:_MOST_SPEED_UP_ROWS]
     ]
-    note = f"The first {len(rows):,} of {len(settings):,}." if len(rows) < len(settings) else ""
-    summary = f"Speed-up over {reference} at every size and on every target"
+    note = f"Each speed-up has its own {LEVEL} interval."
+    note += f" The first {len(rows):,} of {len(settings):,}." if len(rows) < len(settings) else ""
+    summary = f"Speed-up over {reference} at every size and on every system"
     return [Fold(summary, [Table(columns, rows, note=note)], count(len(rows), "row"), True)]
 
 
@@ -214,13 +216,19 @@ def _safety_notes(found: Findings) -> list[Block]:
     rows: Rows = [
         [
             variant,
-            listed((str(record.bits) for record in records), most=len(records)),
+            ", ".join(str(record.bits) for record in records),
             badge(safety),
             f"{reason} {note or ''}".strip(),
             source,
         ]
         for (variant, safety, reason, source, note), records in alike.items()
     ]
-    columns = [Column("Variant"), prose("Bits"), Column("Safety"), prose("Reason"), prose("Source")]
+    columns = [
+        Column("Variant"),
+        Column("Bits"),
+        Column("Safety"),
+        prose("Reason"),
+        prose("Source"),
+    ]
     summary = "Why each variant has its safety label"
     return [Fold(summary, [Table(columns, rows)])] if rows else []

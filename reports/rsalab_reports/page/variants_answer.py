@@ -3,17 +3,23 @@
 from dataclasses import dataclass
 
 from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.statistics import Ratio
 from rsalab_reports import digits
 from rsalab_reports.page.findings import Findings, grouped, plainest, preferred, usual_size
 from rsalab_reports.page.phrases import (
     LANES_CAVEAT,
     VERDICT_LEVEL,
+    band,
     listed,
     operation_name,
+    variant_in_words,
 )
 
 # Signing comes first: it is what a library ships, with the costs that bare decryption leaves out.
-_DECIDING_OPERATIONS = ("sign", "decrypt", "keygen", "verify", "encrypt")
+_DECIDING_OPERATIONS = (
+    "sign", "decrypt", "sign-pss", "decrypt-oaep", "keygen", "verify", "encrypt", "verify-pss",
+    "encrypt-oaep", "load",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -45,31 +51,50 @@ def contests(found: Findings) -> list[Contest]:
 def variants_answer(found: Findings, held: list[Contest]) -> tuple[str, list[str]]:
     first = held[0]
     bits = first.reference.bits
-    sentence = f"At {bits} bits on {found.named(first.target)}, {_outcome(found, first)}."
+    sentence = f"At {bits} bits {found.on(first.target)}, {_outcome(found, first)}."
     details, judged = [], held[:1]
     if [contest.reference.operation for contest in held[:2]] == ["sign", "decrypt"]:
         details.append(f"For the bare operation that papers time, {_outcome(found, held[1])}.")
         judged = held[:2]
     details += _faster_but_not_sound(found, judged)
+    details.append("A variant is “sound” if no attack on it is known at that key size.")
     if first.reference.engine == "lanes":
         details.append(LANES_CAVEAT)
     return sentence, details
 
 
+def undecided_variants(found: Findings) -> list[Ratio]:
+    """The ratios that keep that answer open."""
+    leads = [lead for contest in contests(found)[:1] for lead in _leads(found, contest).values()]
+    return [lead for lead in leads if found.verdict(lead) == "inconclusive"]
+
+
+def _sound(found: Findings, contest: Contest) -> list[Cell]:
+    return [cell for cell in contest.cells if found.safety(cell) == "sound"]
+
+
+def _leads(found: Findings, contest: Contest) -> dict[Cell, Ratio]:
+    """Of the fastest sound variant over each other one."""
+    target, sound = contest.target, _sound(found, contest)
+    # The leader was picked from the data, so every pair of sound variants counts.
+    pairs = len(sound) * (len(sound) - 1) // 2
+    return {it: found.judged_ratio([((target, sound[0]), (target, it))], pairs) for it in sound[1:]}
+
+
 def _outcome(found: Findings, contest: Contest) -> str:
-    target, operation = contest.target, operation_name(contest.reference.operation)
-    sound = [cell for cell in contest.cells if found.safety(cell) == "sound"]
+    operation, sound = operation_name(contest.reference.operation), _sound(found, contest)
     if not sound:
         return f"no variant measured for {operation} is labelled sound, so none is recommended"
     best, *others = sound
-    # The leader was picked from the data, so every pair of sound variants counts.
-    pairs = len(sound) * (len(sound) - 1) // 2
-    leads = {cell: found.judged_ratio([((target, best), (target, cell))], pairs) for cell in others}
+    leads = _leads(found, contest)
     if any(not digits.known(lead.low) for lead in leads.values()):
         return f"there are too few rounds to rank the sound variants for {operation}"
     tied = [cell for cell, lead in leads.items() if found.verdict(lead) != "faster"]
     if tied:
         names = listed(cell.variant for cell in [best, *tied])
+        if all(found.verdict(leads[cell]) == "same" for cell in tied):
+            within = band(found.manifest.same_within)
+            return f"the sound variants {names} tie, to within {within}, as fastest for {operation}"
         return (
             f"this run cannot tell which of the sound variants {names} is fastest for {operation}"
         )
@@ -79,7 +104,8 @@ def _outcome(found: Findings, contest: Contest) -> str:
     lead = leads[rival][:3]
     return (
         f"{best.variant} is the fastest sound variant for {operation}, at {digits.figure(*lead)}× "
-        f"the speed of {rival.variant} ({VERDICT_LEVEL} interval {digits.interval(*lead)})"
+        f"the speed of {variant_in_words(rival.variant)} ({VERDICT_LEVEL} interval "
+        f"{digits.interval(*lead)})"
     )
 
 

@@ -4,7 +4,7 @@ from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.statistics import Ratio
 from rsalab_reports import digits
 from rsalab_reports.page.blocks import Block, Column, Rows, Table, Value, estimate, number
-from rsalab_reports.page.findings import Findings, grouped, preferred, usual_size
+from rsalab_reports.page.findings import Findings, least_parallel, preferred, usual_size
 from rsalab_reports.page.phrases import LANES_CAVEAT, VERDICT_LEVEL, operation_name
 
 _VECTOR_PATHS = {"ifma": "AVX-512 IFMA", "avx2": "AVX2"}
@@ -47,11 +47,11 @@ def vector_gains(found: Findings, reference: str) -> list[Block]:
         rows.append(row)
     title = (
         f"How the vector unit changes each gain over {reference}: "
-        f"{operation_name(cells[0].operation)} at {cells[0].bits} bits on {found.named(target)}"
+        f"{operation_name(cells[0].operation)} at {cells[0].bits} bits {found.on(target)}"
     )
     note = (
         "A change below 1 means that the vector unit helps the reference more than the variant. "
-        f"The changes’ intervals hold together with {VERDICT_LEVEL} confidence."
+        f"The intervals of each kind of column hold together with {VERDICT_LEVEL} confidence."
     )
     return [Table(columns, rows, title, f"{note} {LANES_CAVEAT}" if "lanes" in engines else note)]
 
@@ -60,8 +60,7 @@ def _one_setting(cells: list[Cell]) -> list[Cell]:
     operation = preferred((cell.operation for cell in cells), "decrypt", "sign")
     cells = [cell for cell in cells if cell.operation == operation]
     bits = usual_size(cell.bits for cell in cells)
-    alike = grouped((c for c in cells if c.bits == bits), lambda c: (c.threads, c.workers))
-    return alike[min(alike)]
+    return least_parallel(cell for cell in cells if cell.bits == bits)
 
 
 def _shown(ratio: Ratio) -> Value:

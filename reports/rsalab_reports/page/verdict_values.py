@@ -1,17 +1,27 @@
 """A ratio and its verdict, as two values of a table's row."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from rsalab_reports import digits
 from rsalab_reports.page.blocks import Value, badge, estimate
+from rsalab_reports.page.phrases import BUILDS, capital
 from rsalab_reports.page.rows import VerdictRow
 
+_UNLIKE = "unlike builds"
 
-def ratio_and_verdict(row: VerdictRow) -> list[Value]:
+
+def ratio_and_verdict(row: VerdictRow, is_shared: bool = True) -> list[Value]:
     ratio = estimate(row.ratio, row.ratio_low, row.ratio_high, "×")
     if digits.is_too_wide(row.ratio_low, row.ratio_high):
         ratio = Value("", detail="too noisy to tell")
-    return [ratio, replace(badge(row.verdict), detail=digits.settling(row.rounds_to_settle))]
+    details = "" if is_shared else _UNLIKE, digits.settling(row.rounds_to_settle)
+    return [ratio, replace(badge(row.verdict), detail="; ".join(filter(None, details)))]
+
+
+def builds_note(are_shared: Iterable[bool]) -> str:
+    """To end the note of a table of such rows."""
+    return "" if all(are_shared) else f" “{capital(_UNLIKE)}”: {BUILDS[0].lower()}{BUILDS[1:]}"
 
 
 def throughput_beside(figures: tuple[float, float, float], row: VerdictRow | None) -> Value:

@@ -2,8 +2,10 @@
 "use strict";
 
 const FEWEST_ROWS_TO_FILTER = 13;
+const LABELS = ["sound", "weak", "broken", "unreviewed", "faster", "slower", "same", "reproduced"];
 const SVG = "http://www.w3.org/2000/svg";
 const collator = new Intl.Collator("en", { numeric: true });
+const chartNames = new Set();
 
 function element(tag, properties) {
   return Object.assign(document.createElement(tag), properties);
@@ -46,19 +48,42 @@ function addSorting(table) {
   }
 }
 
-// A row stays if each word typed begins a word of it, so `crt 512` is not `1,512` or `51200`.
+// What a row says, apart from its measured figures: in its names and labels, and in its sentences.
+function searchable(row) {
+  const cells = [...row.cells].filter((cell) => !cell.dataset.order && !cell.querySelector("svg"));
+  const text = (isProse) =>
+    cells
+      .filter((cell) => cell.classList.contains("p") === isProse)
+      .map((cell) => cell.firstChild?.textContent)
+      .join(" ")
+      .toLowerCase();
+  return { names: text(false), words: text(false).split(/[\s,()“”]+/), prose: text(true) };
+}
+
+// A word is taken in the strictest way that finds anything: as a whole name, as part of one, or
+// as part of a sentence. So `sound` is the label and not a reason's word, and `512` is not 5120.
+function matcher(word, texts, hasLabels) {
+  const isNumber = /^\d+$/.test(word);
+  const ways = [(text) => text.words.includes(word)];
+  if (hasLabels && LABELS.includes(word)) return ways[0];
+  if (isNumber) ways.push((text) => text.words.some((it) => it.startsWith(word)));
+  else ways.push((text) => text.names.includes(word));
+  if (!(isNumber && hasLabels)) ways.push((text) => text.prose.includes(word));
+  return ways.find((way) => texts.some(way)) ?? ways[0];
+}
+
 function addFilter(table) {
   const rows = [...table.tBodies[0].rows];
   const input = element("input", { type: "search", placeholder: "Filter rows" });
   input.setAttribute("aria-label", "Filter rows");
   const count = element("output", { value: `${rows.length} rows` });
-  const cellText = (cell) => (cell.querySelector("svg") ? "" : cell.firstChild?.textContent);
+  const hasLabels = Boolean(table.querySelector("td b"));
   let texts;
   input.oninput = () => {
-    texts ??= rows.map((row) => ` ${[...row.cells].map(cellText).join(" ")}`.toLowerCase());
-    const words = input.value.toLowerCase().split(/\s+/);
-    const has = (text, word) => text.includes(` ${word}`) || text.includes(`(${word}`);
-    rows.forEach((row, index) => (row.hidden = !words.every((word) => has(texts[index], word))));
+    texts ??= rows.map(searchable);
+    const words = input.value.toLowerCase().match(/[^\s,]+/g) ?? [];
+    const tests = words.map((word) => matcher(word, texts, hasLabels));
+    rows.forEach((row, index) => (row.hidden = !tests.every((test) => test(texts[index]))));
     count.value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows`;
   };
   const bar = element("div", { className: "filter" });
@@ -96,7 +121,10 @@ function standalone(figure) {
 function addSaving(chart) {
   const figure = chart.closest("figure");
   const title = figure.querySelector("figcaption strong").textContent;
-  const name = `${title.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? "chart"}.svg`;
+  const stem = title.toLowerCase().match(/[a-z0-9]+/g)?.join("-") ?? "chart";
+  let name = `${stem}.svg`;
+  for (let number = 2; chartNames.has(name); number++) name = `${stem}-${number}.svg`;
+  chartNames.add(name);
   const onclick = () => save(name, new Blob([standalone(figure)], { type: "image/svg+xml" }));
   chart.append(element("button", { className: "save", textContent: "Save as SVG", onclick }));
 }
