@@ -1,6 +1,7 @@
 """Progress and notes go to standard error, so that standard output holds results alone."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from rich import box
 from rich.console import Console
@@ -15,6 +16,16 @@ progress_console = Console(stderr=True, markup=False, highlight=False, emoji=Fal
 
 def note(message: str) -> None:
     progress_console.print(message, soft_wrap=True)
+
+
+@contextmanager
+def silenced(quiet: bool) -> Iterator[None]:
+    """Hides progress and notes, if asked."""
+    progress_console.quiet = quiet
+    try:
+        yield
+    finally:
+        progress_console.quiet = False
 
 
 def duration_text(seconds: float) -> str:
@@ -32,9 +43,12 @@ def text_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
     return table
 
 
-def show(table: Table) -> None:
-    """Prints a result, on standard output."""
+def show(result: Table | str) -> None:
+    """Prints a result on standard output. Text is broken into lines only for a terminal."""
     console = Console()
     if not console.is_terminal:
         console.width = _WIDTH_IN_A_FILE
-    console.print(table)
+    if isinstance(result, Table):
+        console.print(result)
+    else:
+        console.print(Text(result), soft_wrap=not console.is_terminal)

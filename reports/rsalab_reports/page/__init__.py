@@ -8,7 +8,7 @@ from rsalab_analysis.claims import STUDIES
 from rsalab_analysis.runs.copies import distinct_runs
 from rsalab_analysis.runs.run import Run
 from rsalab_reports.page.appendix import method_section
-from rsalab_reports.page.blocks import Block, Fold, Page, Panel, Section, Text, frame_table
+from rsalab_reports.page.blocks import Block, Callout, Fold, Page, Panel, Section, Text, frame_table
 from rsalab_reports.page.engines import engines_section
 from rsalab_reports.page.findings import Findings
 from rsalab_reports.page.libraries import libraries_section
@@ -22,7 +22,7 @@ from rsalab_reports.page.settling import next_step
 from rsalab_reports.page.several_runs import pooled_section, side_by_side_section
 from rsalab_reports.page.systems import systems_section
 from rsalab_reports.page.systems_answer import systems_answer
-from rsalab_reports.page.trust import notices, shared_notices, trust_section
+from rsalab_reports.page.trust import notices, trust_section
 from rsalab_reports.page.variants import variants_section
 
 __all__ = ["Panel", "render_report"]
@@ -118,9 +118,19 @@ def _several(runs: dict[str, Findings], claims: Section | None) -> Page:
         side_by_side_section(runs),
         Section("each", "Each run in full", each, short="Each run"),
     ]
+    by_notice: dict[Callout, list[str]] = {}
+    for label, found in runs.items():
+        for notice in notices(found):
+            by_notice.setdefault(notice, []).append(label)
+    shown = [
+        notice
+        if len(labels) == len(runs)
+        else replace(notice, title=f"{listed(labels)}: {notice.title}")
+        for notice, labels in by_notice.items()
+    ]
     subtitle = f"RSA benchmark · {count(len(runs), 'run')}"
     footer = _footer(list(runs.values()))
-    return Page(listed(runs), subtitle, shared_notices(runs), answer, details, sections, footer)
+    return Page(listed(runs), subtitle, shown, answer, details, sections, footer)
 
 
 def _are_replications(runs: dict[str, Findings]) -> bool:

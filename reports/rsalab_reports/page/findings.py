@@ -137,7 +137,8 @@ class Findings:
         return self.manifest.engine(cell.engine).shared
 
     def is_checked(self, cell: Cell) -> bool:
-        return self.manifest.engine(cell.engine).checked
+        """A program's own variant is always unreviewed, and its known variants are checked."""
+        return self.manifest.engine(cell.engine).checked or self.safety(cell) != "unreviewed"
 
     def contender_name(self, cell: Cell, with_variant: bool = False) -> str:
         """Beside a library, our own engines go by the name of their program."""

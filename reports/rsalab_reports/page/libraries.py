@@ -91,7 +91,7 @@ def _figure(found: Findings, ranking: Ranking, table: Table) -> Figure:
     ]
     return Figure(
         f"{work} {found.on(ranking.target)}",
-        f"Longer is faster; lines are {LEVEL} intervals.",
+        f"Right is faster; lines are {LEVEL} intervals.",
         draw(bar_chart(bars, [work], rate_unit(ranking.operation))),
         table,
     )

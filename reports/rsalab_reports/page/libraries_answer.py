@@ -92,8 +92,8 @@ def _fastest_library(
     if beaten := [it for it in others if _is_beaten(it, leaders[it.target])]:
         works = dict.fromkeys(work_name(it.bits, it.operation) for it in beaten)
         details.append(
-            f"Another library is faster in {len(beaten)} of the {count(len(others), 'other ranking')}"
-            f": {listed(works, most=3)}."
+            f"Another library is faster in {len(beaten)} of the "
+            f"{count(len(others), 'other ranking')}: {listed(works, most=3)}."
         )
     return "; ".join(clauses), details
 

@@ -50,7 +50,7 @@ def _own_engine(found: Findings, target: str) -> str | None:
 def _is_installed_copy(found: Findings, engine: str) -> bool:
     match found.manifest.config.as_written().get("programs"):
         case dict(specs) if isinstance(spec := specs.get(engine), dict):
-            return bool(spec.get("system")) or spec.get("path") == "system"
+            return bool(spec.get("system"))
     return False
 
 

@@ -66,10 +66,10 @@ def systems_section(found: Findings) -> Section:
 
 def verdict_key(same_within: float) -> Text:
     return Text(
-        "A test, or cell, is one variant, engine, key size and operation. The intervals of all tests hold "
-        f"together with {VERDICT_LEVEL} confidence. A test is “same” if its interval lies within "
-        f"{band(same_within)} (the grey band), “faster” or “slower” if it excludes 1, and "
-        "otherwise “inconclusive”, which does not mean equal.",
+        "A test, or cell, is one variant, engine, key size and operation. The intervals of all "
+        f"tests hold together with {VERDICT_LEVEL} confidence. A test is “same” if its interval "
+        f"lies within {band(same_within)} (the grey band), “faster” or “slower” if it excludes 1, "
+        "and otherwise “inconclusive”, which does not mean equal.",
         quiet=True,
     )
 

@@ -215,7 +215,8 @@ def _two_targets(found: Findings, average: Average) -> tuple[str, list[str]]:
         details.append(
             capital(
                 f"{over if many else ''}{target} ran at {digits.figure(value, low, high)}× the "
-                f"speed of {baseline} ({VERDICT_LEVEL} interval {digits.interval(value, low, high)})."
+                f"speed of {baseline} ({VERDICT_LEVEL} interval "
+                f"{digits.interval(value, low, high)})."
             )
         )
     if many:

@@ -133,7 +133,7 @@ def _figure(found: Findings, cells: Sequence[Cell], measure: Measure) -> Figure:
     caption += f", {workers} workers" if workers > 1 else ""
     if len(targets) > _MOST_TARGETS_SIDE_BY_SIDE:
         caption += f", {cells[0].bits} bits"
-    caption += f". Longer is faster; lines are {LEVEL} intervals."
+    caption += f". Right is faster; lines are {LEVEL} intervals."
     if measure.in_megabits:
         caption += f" {capital(rate_unit(measure.operation))} × key size ÷ 10⁶."
     if measure.study_table:

@@ -1,8 +1,5 @@
 """Question 4: whether to trust the run."""
 
-from collections.abc import Mapping
-from dataclasses import replace
-
 from rsalab_analysis.claims import STUDIES
 from rsalab_analysis.machines.likeness import CONFOUNDERS, differences
 from rsalab_reports.page.blocks import Block, Callout, Fold, Heading, Section
@@ -58,28 +55,6 @@ def notices(found: Findings) -> list[Callout]:
         text = "More rounds may have been due."
         shown.append(Callout("Unfinished run.", text, "To finish it, use `rsalab resume`."))
     return shown
-
-
-def shared_notices(runs: Mapping[str, Findings]) -> list[Callout]:
-    """For the top of a report of several runs, by label: each notice and each doubt once."""
-    by_notice: dict[Callout, list[str]] = {}
-    by_doubt: dict[str, list[str]] = {}
-    for label, found in runs.items():
-        for notice in notices(found):
-            by_notice.setdefault(notice, []).append(label)
-        for doubt in [*_doubts(found), *_warning_names(found)]:
-            by_doubt.setdefault(doubt, []).append(label)
-    shown = [
-        notice
-        if len(labels) == len(runs)
-        else replace(notice, title=f"{listed(labels)}: {notice.title}")
-        for notice, labels in by_notice.items()
-    ]
-    doubts = " ".join(
-        f"{capital(doubt)}: {'every run' if len(labels) == len(runs) else listed(labels, most=3)}."
-        for doubt, labels in by_doubt.items()
-    )
-    return shown + ([Callout("Read with care.", doubts)] if doubts else [])
 
 
 def trust_section(found: Findings) -> Section:
@@ -149,8 +124,8 @@ def _confounders(found: Findings) -> list[Callout]:
             grave = any(it.trait.kind != "setting" for it in found_apart)
             callouts.append(
                 Callout(
-                    f"{capital(found.named(name))} and {found.named(found.baseline)} differ in more "
-                    "than their OS.",
+                    f"{capital(found.named(name))} and {found.named(found.baseline)} differ in "
+                    "more than their OS.",
                     f"{capital(facts)}.",
                     "A difference in speed cannot be credited to the operating system."
                     if grave

@@ -57,7 +57,7 @@ def variants_answer(found: Findings, held: list[Contest]) -> tuple[str, list[str
         details.append(f"For the bare operation that papers time, {_outcome(found, held[1])}.")
         judged = held[:2]
     details += _faster_but_not_sound(found, judged)
-    details.append("A variant is “sound” if no attack on it is known at that key size.")
+    details.append("“Sound” means a standard form of key, within the advised limits for its size.")
     if first.reference.engine == "lanes":
         details.append(LANES_CAVEAT)
     return sentence, details

@@ -10,11 +10,23 @@ import click
 from rsalab.cli.streams import protect_streams
 from rsalab.errors import EXIT_FAILED, RsalabError
 from rsalab.locations import explained
+from rsalab.tools.cache_users import cache_in_use
+from rsalab_analysis.errors import suggestion
 
 COMMANDS = (
     "run", "plan", "resume", "report", "export", "compare", "history", "store", "bundle",
     "reproduce", "import", "build", "doctor", "vm", "schema",
+    "list", "init", "cache",
 )  # fmt: skip
+_NEED_THE_CACHE = ("run", "plan", "resume", "reproduce", "build", "doctor", "vm", "list")
+
+
+def _with_whole_summaries(command: click.Command) -> click.Command:
+    """In a list of commands, click would cut each one's first line to the terminal's width."""
+    command.short_help = " ".join((command.help or "").split("\n\n")[0].split())
+    for inner in command.commands.values() if isinstance(command, click.Group) else ():
+        _with_whole_summaries(inner)
+    return command
 
 
 class _Commands(click.Group):
@@ -26,9 +38,16 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        module = "import_" if cmd_name == "import" else cmd_name
-        command: click.Command = importlib.import_module(f"rsalab.cli.{module}").command
-        return command
+        module = f"{cmd_name}_" if cmd_name in ("import", "list") else cmd_name
+        return _with_whole_summaries(importlib.import_module(f"rsalab.cli.{module}").command)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        if not (name in COMMANDS or name.startswith("-") or ctx.resilient_parsing):
+            ctx.fail(f"There is no command `{name}`. {suggestion(name, COMMANDS)}")
+        return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         protect_streams()
@@ -48,14 +67,18 @@ class _Commands(click.Group):
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="rsalab", prog_name="rsalab")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Repeatable benchmarks of RSA variants across operating systems.
 
     \b
     Examples:
-      rsalab run quick
+      rsalab run quick --open
+      rsalab list presets
       rsalab plan assa-agyei2023
       rsalab export runs/quick-20270101-120000 --table comparisons
 
     Exit status: 0 done, 1 failed or incomplete, 2 bad input, 3 regression.
     """
+    if ctx.invoked_subcommand in _NEED_THE_CACHE:
+        ctx.with_resource(cache_in_use())

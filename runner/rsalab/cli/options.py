@@ -14,6 +14,7 @@ def _complete_config(
 
 
 config_argument = click.argument("config", default=DEFAULT_PRESET, shell_complete=_complete_config)
+open_option = click.option("--open", "opens", is_flag=True, help="Open the report in your browser.")
 target_option = click.option(
     "--target", "targets", metavar="NAME", multiple=True, help="Only this target. Repeatable."
 )

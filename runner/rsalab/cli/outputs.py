@@ -1,8 +1,10 @@
 """From run folders on disk to a report or a table."""
 
+import webbrowser
 from collections.abc import Sequence
 from pathlib import Path
 
+from rsalab.cli.repeating import source_for_page
 from rsalab.console import note
 from rsalab.errors import InputError
 from rsalab_analysis.files import write_atomically
@@ -23,12 +25,23 @@ def write_report(paths: Sequence[Path], out: Path | None) -> Path:
     out = out or _default_report_path(paths)
     out = out / REPORT if out.is_dir() else out
     names = [run.manifest.name for _, run in loaded]
-    labels = names if len(set(names)) == len(names) else [p.resolve().name for p, _ in loaded]
+    labels = names if len(set(names)) == len(names) else [_label(path) for path, _ in loaded]
+    source = source_for_page(loaded[0][0])
     if len(paths) == 1 and is_reproduction(paths[0]):
         write_output(out, account_of(paths[0]).page())
     else:
-        write_output(out, render_report([run for _, run in loaded], labels))
+        write_output(out, render_report([run for _, run in loaded], labels, source=source))
     return out
+
+
+def _label(path: Path) -> str:
+    """A bundle is often named for the student who handed it in."""
+    return path.resolve().stem if path.is_file() else path.resolve().name
+
+
+def open_in_browser(page: Path) -> None:
+    if not webbrowser.open(page.resolve().as_uri()):
+        note("No browser was found to open the report.")
 
 
 def exported_text(paths: Sequence[Path], table: str, format: str) -> str:

@@ -1,24 +1,30 @@
 """`rsalab plan`."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
 import click
 
 from rsalab.cli.options import config_argument, set_option
-from rsalab.config.load import load_config
+from rsalab.cli.repeating import config_or_run
 from rsalab.console import show, text_table
+from rsalab_analysis.runs.cell import Cell
+
+_MOST_TARGETS_NAMED = 4
 
 
 @click.command()
 @config_argument
 @set_option
 def command(config: str, overrides: tuple[str, ...]) -> None:
-    """Show the cells, the targets and the expected time. Measures nothing.
+    """Show what CONFIG would measure, where, and for how long. Measures nothing.
 
     \b
     Examples:
       rsalab plan assa-agyei2023
       rsalab plan lab.yaml --set rounds=30
     """
-    loaded = load_config(config, overrides)
+    loaded = config_or_run(config, overrides)
 
     from rsalab.planning.cells import make_plan
     from rsalab.planning.forecast import forecast_text
@@ -27,10 +33,32 @@ def command(config: str, overrides: tuple[str, ...]) -> None:
     plan = make_plan(loaded)
     targets = [t for name, spec in loaded.targets.items() for t in targets_of(name, spec)]
     targets = [t for t in targets if t.is_for_this_system or not t.is_optional]
-    reasons = {each.cell: f"unsupported: {each.reason}" for each in plan.exclusions}
-    cells = ([*map(str, cell.released), reasons.get(cell, "")] for cell in plan.cells)
-    show(text_table(["Variant", "Engine", "Threads", "Bits", "Operation", "Note"], cells))
+    names = ", ".join(f"{it.name} ({it.kind_label})" for it in targets[:_MOST_TARGETS_NAMED])
+    more = len(targets) - _MOST_TARGETS_NAMED
+    show(f"{loaded.name} measures on {names}{f' and {more} more' if more > 0 else ''}.")
+    show(forecast_text(loaded, plan, targets))
     click.echo()
-    rows = ([t.name, t.kind_label, t.host] for t in targets)
-    show(text_table(["Target", "Kind", "Host"], rows))
-    click.echo(f"\n{forecast_text(loaded, plan, targets)}")
+    show(text_table(["Variant", "Engine", "Bits", "Operations"], _rows(plan.supported)))
+    unsupported = defaultdict(list)
+    for each in plan.exclusions:
+        unsupported[each.reason].append(each.cell)
+    if unsupported:
+        click.echo()
+        rows = ([*row, reason] for reason, cells in unsupported.items() for row in _rows(cells))
+        show(text_table(["Variant", "Engine", "Bits", "Operations", "Why unsupported"], rows))
+    click.echo()
+    show(text_table(["Target", "Kind", "Host"], ([t.name, t.kind_label, t.host] for t in targets)))
+
+
+def _rows(cells: Iterable[Cell]) -> Iterator[list[str]]:
+    """Each row stands for every combination of its sizes and operations."""
+    operations = defaultdict(list)
+    for cell in cells:
+        threads = f", {cell.threads} threads" if cell.threads > 1 else ""
+        workers = f", {cell.workers} workers" if cell.workers > 1 else ""
+        operations[cell.variant, cell.engine + threads + workers, cell.bits].append(cell.operation)
+    sizes = defaultdict(list)
+    for (variant, engine, bits), names in operations.items():
+        sizes[variant, engine, ", ".join(names)].append(str(bits))
+    for (variant, engine, listing), texts in sizes.items():
+        yield [variant, engine, ", ".join(texts), listing]

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from rsalab.cli.options import open_option
+
 
 @click.command()
 @click.argument(
@@ -13,7 +15,8 @@ import click
     type=click.Path(path_type=Path),
     help="Where to write it. By default report.html, in DIR if there is one, or else here.",
 )
-def command(folders: tuple[Path, ...], out: Path | None) -> None:
+@open_option
+def command(folders: tuple[Path, ...], out: Path | None, opens: bool) -> None:
     """Build one HTML report of one run or of several, and print its path.
 
     DIR is a run, finished or not, a bundle, or a folder of runs. Nothing is measured.
@@ -23,6 +26,9 @@ def command(folders: tuple[Path, ...], out: Path | None) -> None:
       rsalab report runs/quick-20270101-120000
       rsalab report runs/laptop-1 runs/laptop-2 --out laptops.html
     """
-    from rsalab.cli.outputs import write_report
+    from rsalab.cli.outputs import open_in_browser, write_report
 
-    click.echo(write_report(folders, out))
+    page = write_report(folders, out)
+    click.echo(page)
+    if opens:
+        open_in_browser(page)

@@ -4,9 +4,10 @@ from pathlib import Path
 
 import click
 
-from rsalab.cli.options import config_argument, set_option, target_option
-from rsalab.config.load import load_config
+from rsalab.cli.options import config_argument, open_option, set_option, target_option
+from rsalab.cli.repeating import config_or_run
 from rsalab.config.target_specs import targets_here
+from rsalab.console import silenced
 
 
 @click.command()
@@ -27,6 +28,8 @@ from rsalab.config.target_specs import targets_here
     is_flag=True,
     help="Where a tool, hypervisor or box is missing, measure the config's `fallback` targets.",
 )
+@open_option
+@click.option("--quiet", is_flag=True, help="Print only the report's path, and what went wrong.")
 def command(
     config: str,
     out: Path | None,
@@ -34,16 +37,20 @@ def command(
     overrides: tuple[str, ...],
     here: bool,
     fallback: bool,
+    opens: bool,
+    quiet: bool,
 ) -> None:
-    """Measure CONFIG, a file or a preset's name, and write a report.
+    """Measure CONFIG and write a report.
+
+    CONFIG is a file, a preset's name, or the folder of an earlier run, to measure that again.
 
     \b
     Examples:
-      rsalab run quick
+      rsalab run quick --open
       rsalab run lab.yaml --target linux --target windows --out runs/monday
       rsalab run all-variants --set bits=3072 --set precision=2%
     """
-    loaded = load_config(config, overrides)
+    loaded = config_or_run(config, overrides)
     if here:
         loaded = loaded.model_copy(update={"targets": targets_here()})
 
@@ -51,4 +58,6 @@ def command(
     from rsalab.measuring.experiment import start_run
     from rsalab.planning.selection import select_targets
 
-    conclude(start_run(select_targets(loaded, targets, fallback), out))
+    with silenced(quiet):
+        folder = start_run(select_targets(loaded, targets, fallback), out)
+    conclude(folder, quiet=quiet, opens=opens)

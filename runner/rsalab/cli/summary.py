@@ -1,74 +1,58 @@
-"""The short table of results at the end of a run."""
+"""The words at the end of a run: its answer, its warnings, and why it is not done."""
 
-import itertools
-import math
-from collections import defaultdict
-from collections.abc import Mapping
+import re
+import textwrap
 
-from rich.table import Table
-
-from rsalab.console import text_table
-from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.run import Run
-from rsalab_analysis.statistics import Series, speedups_table
-from rsalab_analysis.statistics.comparisons import baseline_of
-from rsalab_reports import digits
-from rsalab_reports.page.findings import Findings
-from rsalab_reports.page.rows import VerdictRow, by_series
-from rsalab_reports.page.systems_answer import systems_answer
-from rsalab_reports.page.time_spent import accounts
+from rsalab_analysis.statistics import RunWarning
+from rsalab_reports.page.findings import Findings, grouped
+from rsalab_reports.page.libraries_answer import libraries_answer
+from rsalab_reports.page.phrases import listed
+from rsalab_reports.page.ranking import rankings
+from rsalab_reports.page.systems_answer import caveats, systems_answer
+from rsalab_reports.page.throughput import throughput_answer
+from rsalab_reports.page.trust import warning_name
+from rsalab_reports.page.variants_answer import contests, variants_answer
 
-MOST_ROWS = 32
-_MOST_ACCOUNTS = 2
-
-
-def _verdict_text(row: VerdictRow | None) -> str:
-    if row is None:
-        return ""
-    ratio = digits.with_interval(row.ratio, row.ratio_low, row.ratio_high)
-    is_too_wide = digits.is_too_wide(row.ratio_low, row.ratio_high)
-    said = "too noisy to tell" if is_too_wide else f"{ratio} {row.verdict}"
-    return "; ".join(filter(None, [said, digits.settling(row.rounds_to_settle)]))
-
-
-def results_table(found: Findings) -> Table | None:
-    if not found.throughput:
-        return None
-    baseline = baseline_of(found.run)
-    ratios: dict[str, Mapping[Series, VerdictRow]] = {
-        f"Ratio to {found.label(found.baseline)}": found.comparisons,
-        f"Speed-up over {baseline.variant} ({baseline.engine})": by_series(
-            speedups_table(found.run), VerdictRow
-        ),
-    }
-    ratios = {heading: rows for heading, rows in ratios.items() if rows}
-    rows: dict[Cell, list[list[str]]] = defaultdict(list)
-    shares: dict[Cell, float] = defaultdict(lambda: math.inf)
-    for (_, cell), row in found.comparisons.items():
-        shares[cell] = min(shares[cell], row.relative_margin)
-    for (target, cell), speed in found.throughput.items():
-        figures = speed.ops_per_s, speed.ci_low, speed.ci_high
-        rows[cell].append(
-            [
-                "" if rows[cell] else str(cell),
-                found.label(target),
-                f"{digits.figure_in_ratio(*figures, shares[cell])} ({digits.interval(*figures)})",
-                *(_verdict_text(column.get((target, cell))) for column in ratios.values()),
-            ]
-        )
-    ordered = [row for cell in found.manifest.cells for row in rows.get(cell, [])]
-    headings = ["Cell", "Target", "Operations/s (95% interval)", *ratios]
-    table = text_table(headings, ordered[:MOST_ROWS])
-    if len(ordered) > MOST_ROWS:
-        table.caption = f"{len(ordered) - MOST_ROWS} more rows are in the report."
-    return table
+MOST_WARNING_LINES = 3
+_LONGEST_ERROR = 400
 
 
 def answer_lines(found: Findings) -> list[str]:
-    """Which system is faster, and why. Empty where none were compared."""
-    sentence, details = systems_answer(found)
-    told = [" ".join([sentence, *details]), *itertools.islice(accounts(found), _MOST_ACCOUNTS)]
-    return told if sentence else []
+    """The sentence that heads the report, and what it must never be quoted without."""
+    if not found.throughput:
+        return ["This run has no usable sample, so it shows nothing about speed."]
+    machines = [found.machines[name] for name in found.cells]
+    return [_answer(found), *caveats([(machine, machines[0]) for machine in machines])]
+
+
+def _answer(found: Findings) -> str:
+    if ranked := rankings(found):
+        return libraries_answer(found, ranked)[0]
+    if sentence := systems_answer(found)[0]:
+        return sentence
+    held = contests(found)
+    return variants_answer(found, held)[0] if held else throughput_answer(found)[0]
+
+
+def warning_lines(found: Findings, width: int) -> list[str]:
+    """A line for each kind of warning, and one for all the rest. `shortfalls` tells of holes."""
+    warnings = (warning for warning in found.warnings if warning.kind != "holes")
+    kinds = list(grouped(warnings, lambda warning: warning.kind).values())
+    lines = [_warning_line(found, alike) for alike in kinds]
+    if len(lines) > MOST_WARNING_LINES:
+        rest = listed(warning_name(alike[0].kind) for alike in kinds[MOST_WARNING_LINES - 1 :])
+        lines[MOST_WARNING_LINES - 1 :] = [f"More warnings are in the report: {rest}."]
+    return [textwrap.shorten(line, max(width, 40), placeholder=" …") for line in lines]
+
+
+def _warning_line(found: Findings, alike: list[RunWarning]) -> str:
+    places = listed((found.on(it.target) for it in alike if it.target in found.targets), most=3)
+    line = " ".join(filter(None, ["Warning:", warning_name(alike[0].kind), places]))
+    # Its first sentence, without the list of cells. Figures of one target say nothing of another.
+    text = alike[0].message if len(alike) == 1 else alike[0].advice
+    first = re.split(r"(?<=\.) (?=[A-Z])", re.sub(r"(?<=cells) \(.*?(\)\)|more\))", "", text))[0]
+    return f"{line}. {first}"
 
 
 def shortfalls(run: Run) -> list[str]:
@@ -82,5 +66,7 @@ def shortfalls(run: Run) -> list[str]:
     if void := [each for each in manifest.exclusions if each.status == "void"]:
         found.append(f"{len(void)} cell(s) are void. {void[0].cell}: {void[0].reason}.")
     if not manifest.finished:
-        found.append("Some samples are missing.")
+        errors = run.samples["error"].dropna()
+        cause = f" The last error: {errors.iloc[-1][:_LONGEST_ERROR]}" if len(errors) else ""
+        found.append(f"Some samples are missing.{cause}")
     return found

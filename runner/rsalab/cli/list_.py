@@ -1,0 +1,99 @@
+"""`rsalab list`: the names that a config can use."""
+
+import itertools
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from rsalab.config.load import presets
+from rsalab.config.program_specs import BUILT_IN_ENGINES
+from rsalab.console import show, text_table
+from rsalab_analysis.runs.cell import Operation
+
+_USUAL_BITS = 2048
+_ENGINES = {
+    "mont": "rsabench with Montgomery multiplication, on the best instructions. The default.",
+    "scalar": "The same, without the vector unit.",
+    "lanes": "rsabench on several messages at once, as a busy server could.",
+    "division": "rsabench with long division, as in a textbook.",
+    "openssl": "OpenSSL's own benchmark, `openssl speed`.",
+    "libcrypto": "OpenSSL's library.",
+    "cng": "Windows' own library.",
+    "go": "Go's crypto/rsa.",
+    "java": "Java's own providers.",
+    "cryptography": "Python's cryptography package.",
+}
+_OPERATIONS = {
+    "keygen": "Make a key.",
+    "encrypt": "The bare public operation, as papers time it.",
+    "decrypt": "The bare private operation, as papers time it.",
+    "sign": "Sign with PKCS#1 v1.5.",
+    "verify": "Verify such a signature.",
+    "sign-pss": "Sign with PSS and SHA-256.",
+    "verify-pss": "Verify such a signature.",
+    "encrypt-oaep": "Encrypt with OAEP and SHA-256.",
+    "decrypt-oaep": "Decrypt such a message.",
+    "load": "Read and check a private key.",
+}
+
+_Listing = Iterator[list[str]]  # the headings, and then the rows
+
+
+def _first_sentence(preset: Path) -> str:
+    lines = preset.read_text(encoding="utf-8").splitlines()
+    comment = itertools.takewhile(lambda line: line.startswith("#"), lines)
+    return re.split(r"(?<=\.) (?=[A-Z])", " ".join(line.lstrip("# ") for line in comment))[0]
+
+
+def _presets() -> _Listing:
+    yield ["Preset", "What it measures"]
+    yield from ([name, _first_sentence(path)] for name, path in presets().items())
+
+
+def _variants() -> _Listing:
+    from rsalab.programs.local_rsabench import LocalRsabench
+
+    rsabench = LocalRsabench()
+    yield ["Variant", "Pattern", f"At {_USUAL_BITS} bits", "What it is"]
+    for it in rsabench.ask("list")["variants"]:
+        safety = rsabench.ask("describe", "--variant", it["default"], "--bits", _USUAL_BITS)
+        pattern = it["pattern"] if it["pattern"] != it["default"] else ""
+        yield [it["default"], pattern, safety["safety"], f"{it['summary']}."]
+
+
+def _engines() -> _Listing:
+    yield ["Engine", "What it is"]
+    yield from ([name, _ENGINES[name]] for name in BUILT_IN_ENGINES)
+
+
+def _operations() -> _Listing:
+    yield ["Operation", "What is timed"]
+    yield from ([name, _OPERATIONS[name]] for name in get_args(Operation))
+
+
+_LISTINGS: dict[str, Callable[[], _Listing]] = {
+    "presets": _presets,
+    "variants": _variants,
+    "engines": _engines,
+    "operations": _operations,
+}
+
+
+@click.command("list")
+@click.argument("kind", required=False, type=click.Choice(list(_LISTINGS), case_sensitive=False))
+def command(kind: str | None) -> None:
+    """List the presets, variants, engines and operations, or one kind of them.
+
+    \b
+    Examples:
+      rsalab list
+      rsalab list variants
+    """
+    for number, name in enumerate([kind] if kind else _LISTINGS):
+        if number:
+            click.echo()
+        headings, *rows = _LISTINGS[name]()
+        show(text_table(headings, rows))
