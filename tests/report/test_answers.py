@@ -36,7 +36,7 @@ def variants(labels, **options):
 @pytest.mark.parametrize("speeds", [{"linux": 1, "windows": 0.8}, {"windows": 0.8, "linux": 1}])
 def test_the_winner_and_its_lead_do_not_depend_on_the_baseline(speeds):
     sentence, _ = systems(speeds)
-    assert re.fullmatch(r"“linux” is [\d.]+% faster than “windows” on average \(.*\)\.", sentence)
+    assert re.fullmatch(r"Linux is [\d.]+% faster than Windows on average \(.*\)\.", sentence)
     lead, level, low, high = numbers(sentence)
     assert (lead, level) == (pytest.approx(25, abs=0.5), 99)
     assert 23 < low < 25 < high < 27
@@ -45,7 +45,7 @@ def test_the_winner_and_its_lead_do_not_depend_on_the_baseline(speeds):
 def test_a_large_lead_is_a_factor_and_an_emulator_is_named():
     targets = {"vm": make_target(emulated=True)}
     sentence, details = systems({"here": 1, "vm": 0.1}, targets=targets)
-    assert "× as fast as “vm” (emulated CPU)" in sentence
+    assert "× as fast as Linux (emulated CPU)" in sentence
     assert numbers(sentence)[0] == pytest.approx(10, rel=0.01)
     assert "compares machines, not operating systems" in sentence
     assert any("emulator" in detail for detail in details)
@@ -79,7 +79,7 @@ def test_leads_in_both_directions_are_not_averaged_away():
 def test_wine_is_labelled_even_when_it_is_named_windows():
     targets = {"windows": make_target("windows", "wine", wine=True)}
     sentence, details = systems({"linux": 1, "windows": 0.8}, targets=targets)
-    assert "“windows” (Wine, not Windows)" in sentence
+    assert "the Windows program under Wine" in sentence
     assert "Figures from Wine say nothing of Windows itself." in details
 
 
@@ -123,7 +123,7 @@ def test_openssl_builds_do_not_decide_between_systems():
 
 def test_a_fleet_is_counted():
     sentence, _ = systems({"a": 1, "b": 1.2, "c": 0.8, "d": 0.7, "e": 1})
-    assert sentence.endswith("4 targets are, on average, 1 faster, 2 slower and 1 same.")
+    assert sentence.endswith("4 systems are, on average, 1 faster, 2 slower and 1 same.")
 
 
 def test_one_target_gives_its_speed_and_lanes_its_caveat():
@@ -139,7 +139,7 @@ def test_only_a_sound_variant_is_recommended(label):
     assert "multiprime-3 is the fastest sound variant for decryption" in sentence
     assert "multiprime-4" not in sentence
     assert numbers(sentence)[1] == pytest.approx(2, abs=0.03)
-    assert details == [f"Not recommended, despite higher figures: multiprime-4 ({label})."]
+    assert details[0] == f"Not recommended, despite higher figures: multiprime-4 ({label})."
 
 
 def test_nothing_is_recommended_where_nothing_is_sound():
@@ -147,7 +147,11 @@ def test_nothing_is_recommended_where_nothing_is_sound():
 
 
 def test_variants_are_ranked_only_as_far_as_the_rounds_allow():
-    tied = variants({}, seconds=lambda _, cell: 1e-3 if "multi" in cell.variant else 2e-3)[0]
+    def seconds(_, cell):
+        return 1e-3 if "multi" in cell.variant else 2e-3
+
+    assert "tie, to within ±2%" in variants({}, seconds=seconds)[0]
+    tied = variants({}, seconds=seconds, noise=0.05)[0]
     assert "cannot tell which" in tied
     assert set(re.findall(r"multiprime-\d|crt", tied)) == {"multiprime-3", "multiprime-4"}
     assert "too few rounds to rank" in variants({}, rounds=1)[0]
@@ -155,8 +159,8 @@ def test_variants_are_ranked_only_as_far_as_the_rounds_allow():
 
 def test_the_exponent_is_that_of_the_truth():
     section = scaling_section(Findings(make_run(cells=make_cells(bits=[512, 1024, 4096]))))
-    assert numbers(section.answer)[:3] == [512, 4096, pytest.approx(3, abs=0.01)]
-    assert "about 8.0× as long" in section.details[0]
+    assert numbers(section.answer) == [512, 4096, 8]
+    assert numbers(section.details[0])[0] == pytest.approx(3, abs=0.01)
 
 
 def test_a_disturbed_run_is_not_called_clean():

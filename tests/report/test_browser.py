@@ -6,9 +6,11 @@ import gzip
 import re
 from xml.etree import ElementTree
 
+import numpy as np
 import pandas as pd
 import pytest
 
+from report import kinds
 from rsalab_analysis.runs.manifest import Exclusion
 from rsalab_reports.export import export_table
 from rsalab_reports.page import Panel, render_report
@@ -17,6 +19,9 @@ from synthetic import make_cells, make_run, make_target
 HOSTILE = "</script><script>alert(1)</script>{{ 7*7 }}\"'><img src=x onerror=alert(2)>&amp;%_"
 SHORT = ["<script>", "{{ 7*7 }}", "=1+1", "%_&lt;'\"\\"]
 SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+OFF_SCREEN = """[...document.querySelectorAll('td, nav a, h1, code, .chart svg')]
+    .filter((it) => it.getBoundingClientRect().right > innerWidth)
+    .map((it) => it.textContent)"""
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +53,7 @@ def download(page, link):
 
 
 def test_tables_sort_by_value_and_filter(open_page, html):
-    table = fold(open_page(html, unfold=True), "Every cell")
+    table = fold(open_page(html, unfold=True), "Every test")
     table.get_by_role("button", name="Throughput").click()
     speeds = [float(text.replace(",", "")) for text in column(table, "Throughput")]
     assert len(speeds) == 48
@@ -69,14 +74,14 @@ def test_tables_sort_by_value_and_filter(open_page, html):
 def test_charts_have_tooltips_and_save_as_svg_and_data_as_csv(open_page, html, run):
     page = open_page(html)
     figure = page.locator("figure", has_text="The study’s Table 4")
-    figure.locator("[data-tip^='linux, 512']").hover()
+    figure.locator("[data-tip^='Linux, 512']").hover()
     tip = page.locator(".tooltip").inner_text()
-    assert re.fullmatch(r"linux, 512 bits: 10[67],\d+ signatures/s \([\d,]+ to [\d,]+\)", tip)
+    assert re.fullmatch(r"Linux, 512 bits: 10[67],\d+ signatures/s \([\d,]+ to [\d,]+\)", tip)
 
     name, svg = download(page, figure.get_by_role("button", name="Save as SVG"))
     texts = [it.text for it in ElementTree.fromstring(svg).iterfind(".//{*}text")]
     assert name == "signing.svg"
-    assert {"Signing", "wine (Wine, not Windows)", "signatures/s"} <= set(texts)
+    assert {"Signing", "Windows program under Wine", "signatures/s"} <= set(texts)
     saved = download(page, page.get_by_role("link", name="comparisons.csv"))
     assert saved == ("comparisons.csv", export_table([run], "comparisons", "csv"))
 
@@ -93,12 +98,12 @@ def test_a_large_table_travels_compressed_and_is_saved_plain(open_page):
 def test_a_phone_needs_no_sideways_scroll_and_no_javascript(open_page, html):
     assert open_page(html, width=390, unfold=True).evaluate(SIDEWAYS) == 0
     page = open_page(html, width=390, java_script_enabled=False)
-    assert "faster than “wine” (Wine, not Windows)" in page.locator("h1").inner_text()
+    assert "faster than the Windows program under Wine" in page.locator("h1").inner_text()
     assert 330 < page.locator(".chart svg").first.bounding_box()["width"] < 390
     assert page.locator(".chart svg title").count() > 50
     assert page.locator("button").count() == 0
-    fold(page, "Every cell").locator("summary").click()
-    assert fold(page, "Every cell").locator("tbody tr:visible").count() == 48
+    fold(page, "Every test").locator("summary").click()
+    assert fold(page, "Every test").locator("tbody tr:visible").count() == 48
 
 
 def luminance(colour):
@@ -165,3 +170,83 @@ def test_several_runs_fit_a_phone_and_their_links_lead_somewhere(open_page):
     links = page.evaluate("[...document.querySelectorAll('a[href^=\"#\"]')].map((it) => it.hash)")
     assert len(set(anchors)) == len(anchors)
     assert set(links) <= set(anchors)
+
+
+def test_figures_that_round_alike_sort_by_their_values(open_page):
+    order = ["c", "a", "d", "b"]
+    cells = make_cells(sorted(order))
+    run = make_run(
+        cells=cells,
+        noise=lambda _, shape: np.resize([0.7, 1.4], shape),
+        seconds=lambda _, cell: 1e-3 / (1 + order.index(cell.variant) / 1000),
+    )
+    table = fold(open_page(render_report([run]), unfold=True), "Every test")
+    assert len(set(column(table, "Throughput"))) == 1
+    table.get_by_role("button", name="Throughput").click()
+    assert column(table, "Variant") == order
+
+
+def test_the_filter_takes_a_label_as_a_label_and_finds_part_of_a_name(open_page):
+    table = fold(open_page(render_report([kinds.all_variants()]), unfold=True), "safety label")
+    for words, variants, labels in [
+        ("2048 sound", 3, {"sound"}),
+        ("4096 weak", 0, set()),
+        ("prime", 20, {"sound", "weak"}),
+        ("primes", 10, {"weak"}),
+        ("multiprime-1", 6, {"sound", "weak"}),
+    ]:
+        table.get_by_role("searchbox").fill(words)
+        shown = column(table, "Safety")
+        assert (len(shown), set(shown)) == (variants, labels), words
+
+
+def test_a_phone_names_each_value_and_shows_a_label_s_reason(open_page):
+    page = open_page(render_report([kinds.all_variants()]), width=390, java_script_enabled=False)
+    label = page.locator("#variants td:has(b.weak)").first
+    shown = "(it, part) => getComputedStyle(it, part).content"
+    assert label.evaluate(shown, "::before") == '"Safety"'
+    assert label.evaluate(shown, "::after") == '"Its primes are sound from 4096 bits."'
+
+
+@pytest.mark.parametrize(
+    ("kind", "top"),
+    [
+        ("libraries", "fastest library"),
+        ("partial", "Partial run."),
+        ("void", "1 void test."),
+        ("pooled", "stolen CPU time"),
+    ],
+)
+def test_each_kind_of_report_fits_a_phone_and_a_desk(open_page, kind, top):
+    runs = getattr(kinds, kind)()
+    page = open_page(render_report(runs if kind == "pooled" else [runs]), width=390, unfold=True)
+    assert top.lower() in page.locator("header").inner_text().lower()
+    assert page.evaluate(OFF_SCREEN) == []
+    page.set_viewport_size({"width": 1280, "height": 900})
+    assert page.evaluate(SIDEWAYS) == 0
+    units = page.locator("th small").all_text_contents()
+    assert [unit for unit in units if re.search(r"(?<!% )interval", unit)] == []
+
+
+def test_a_table_that_scrolls_keeps_its_row_names(open_page, html):
+    table = fold(open_page(html, width=700, unfold=True), "Every test").locator(".scroll")
+    before = [table.locator("td").nth(n).bounding_box()["x"] for n in (0, 1)]
+    table.evaluate("(it) => (it.scrollLeft = 200)")
+    assert [table.locator("td").nth(n).bounding_box()["x"] for n in (0, 1)] == [
+        before[0],
+        before[1] - 200,
+    ]
+
+
+def test_ratios_name_their_level_and_charts_of_one_title_save_apart(open_page):
+    speeds = {"linux": 1, "windows": 0.9, "wine": 0.8}
+    page = open_page(render_report([make_run(speeds, make_cells(bits=[512, 2048]))]), unfold=True)
+    buttons = page.locator("figure", has_text="Test by test").locator(".save").all()
+    names = [download(page, button)[0] for button in buttons]
+    assert names == ["test-by-test.svg", "test-by-test-2.svg"]
+    signing = open_page(render_report([kinds.two_targets()])).locator("figure", has_text="Table 4")
+    assert signing.locator("th", has_text="Ratio").inner_text().split() == [
+        "Ratio",
+        "99%",
+        "interval",
+    ]

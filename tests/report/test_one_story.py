@@ -5,10 +5,12 @@ import re
 import pytest
 from rich.console import Console
 
-from rsalab.cli.summary import answer_lines, results_table
+from rsalab.cli.results_table import results_table
 from rsalab_reports.page import render_report
+from rsalab_reports.page.blocks import Figure
 from rsalab_reports.page.findings import Findings
 from rsalab_reports.page.systems_answer import systems_answer
+from rsalab_reports.page.throughput import throughput_blocks
 from rsalab_reports.page.time_spent import accounts
 from synthetic import make_cells, make_run, with_samples, with_turns
 
@@ -27,7 +29,9 @@ def test_the_printed_throughputs_divide_to_the_printed_ratio(seed):
     """The level is far less sure than the ratio, and alone would be printed with one digit."""
     speeds = {"a": 1, "b": 0.96}
     run = with_turns(make_run(speeds, CELLS, noise=0.4, seed=seed), speeds, seed=seed)
-    shown = re.findall(r"([\d,.]+) \(([\d,.]+) to ([\d,.]+)\)", terminal(run))
+    figures = (it for it in throughput_blocks(Findings(run)) if isinstance(it, Figure))
+    values = (value for it in figures for row in it.table.rows for value in row[1:4])
+    shown = [(value.text.rstrip("×"), *value.detail.split(" to ")) for value in values]
     numbers = [[float(text.replace(",", "")) for text in triple] for triple in shown]
     assert len(numbers) == 3 * len(CELLS)
     for a, b, (_, low, high) in zip(numbers[::3], numbers[1::3], numbers[2::3], strict=True):
@@ -36,8 +40,9 @@ def test_the_printed_throughputs_divide_to_the_printed_ratio(seed):
 
 def test_an_interval_too_wide_to_mean_anything_is_put_in_words():
     run = make_run({"a": 1, "b": 0.8}, rounds=3, noise=0.3)
-    for text in (terminal(run), render_report([run])):
-        assert "too noisy to tell" in text and re.search(r"needs about \d+ rounds", text)
+    page = render_report([run])
+    assert "too noisy to tell" in page and re.search(r"needs about \d+ rounds", page)
+    assert "too noisy" in terminal(run)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +59,6 @@ def test_a_difference_is_traced_to_its_cause(speed, lost, cause):
     [account] = accounts(Findings(run))
     assert f"the gap is {cause}" in account and f"lost {lost:.1%} of its time" in account
     assert "Start-up, which no ratio includes, takes 2.0 ms against 2.0 ms" in account
-    assert answer_lines(Findings(run))[1] == account
     assert "Where did the time go?" in render_report([run])
 
 
@@ -68,4 +72,4 @@ def test_key_generation_without_turns_does_not_blunt_the_headline():
     run = with_samples(run, run.samples.query("operation != 'keygen' or method == 'process'"))
     sentence, details = systems_answer(Findings(run))
     assert "equally fast on average" in sentence
-    assert any(detail.startswith("Slow key generation") and "apart" in detail for detail in details)
+    assert any(detail.startswith("Counted apart is slow key generation") for detail in details)

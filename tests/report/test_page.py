@@ -90,7 +90,9 @@ def test_wine_settles_no_claim_about_windows():
 def test_one_cell_has_no_empty_sections():
     page, answer, text = rendered(make_run())
     assert sections(page) == ["systems", "trust", "method"]
-    assert re.search(r"crt does 1,6[\d.]+ signatures a second at 2048 bits \(95% interval", answer)
+    assert re.search(
+        r"\(crt\) does 1,6[\d.]+ signatures a second at 2048 bits \(95% interval", answer
+    )
     assert "Energy is unknown" in text
 
 
@@ -99,7 +101,7 @@ def test_no_samples():
     page, answer, text = rendered(with_samples(run, run.samples[:0]))
     assert "no usable sample" in answer
     assert sections(page) == ["trust", "method"]
-    assert "20 planned samples in 2 cells are missing" in text
+    assert "20 planned samples in 2 tests are missing" in text
 
 
 @pytest.mark.parametrize("rounds", [1, 2])
@@ -112,12 +114,14 @@ def test_very_few_rounds(rounds):
 
 @pytest.mark.parametrize("dead", TWO)
 def test_a_dead_target_is_at_the_top_and_its_holes_are_listed(dead):
-    run = make_run(TWO, CELLS, targets={dead: make_target(error="No route.")}, notices=["Hello."])
+    run = make_run(
+        TWO, CELLS, targets={dead: make_target(dead, error="No route.")}, notices=["Hello."]
+    )
     page, answer, text = rendered(with_samples(run, run.samples[run.samples.target != dead]))
-    top = text_of(page[: page.index("<h1")])
-    assert all(part in top for part in ("Hello.", f"Set aside: “{dead}”", "No route.", "Partial"))
+    top, name = text_of(page[: page.index("<h1")]), dead.title()
+    assert all(part in top for part in ("Hello.", f"Set aside: {name}", "No route.", "Partial"))
     assert "faster" not in answer
-    assert f"{dead} crt mont 1 2048 sign missing 0 of 10 rounds: No route." in text
+    assert f"{name} crt mont 1 2048 sign missing 0 of 10 rounds: No route." in text
 
 
 def test_targets_that_share_no_round():
@@ -133,8 +137,8 @@ def test_void_and_unsupported_cells_are_listed_and_void_ones_have_no_figure():
         Exclusion(cell=CELLS[0]._replace(bits=256), status="unsupported", reason="Too short."),
     ]
     page, answer, text = rendered(make_run(TWO, CELLS, exclusions=exclusions))
-    assert "1 void cell" in text_of(page[: page.index("<h1")])
-    assert "at crt 2048 sign (mont)" in answer
+    assert "1 void test" in text_of(page[: page.index("<h1")])
+    assert "at 2048-bit signing" in answer
     assert "1024" not in figure(page, "Signing")
     assert "1024 sign void Checksums differ." in text
     assert "256 sign unsupported Too short." in text
@@ -154,7 +158,7 @@ def test_imported_single_figures():
 
 def test_a_fleet_stays_short():
     page, _, _ = rendered(make_run({f"lab/host{n}": 1 + n / 10 for n in range(9)}, CELLS))
-    assert "lab/host8" in figure(page, "By target")
+    assert "lab/host8" in figure(page, "By system")
     assert page.count('class="chart"') <= 4
 
 

@@ -37,7 +37,7 @@ def with_wine(tmp_path_factory):
 class TestThisMachineAndWine:
     def test_it_ends_with_a_table_and_the_path_of_the_report(self, with_wine):
         done, run = with_wine
-        assert "10 (Wine, not Windows)" in done.stdout
+        assert "Windows program under Wine" in done.stdout
         assert "Round 2 of 2, about" in done.stderr
         assert "Wine, not Windows" in (run / "report.html").read_text(encoding="utf-8")
         assert {"manifest.json", "samples.jsonl", "keys", "logs"} < {p.name for p in run.iterdir()}

@@ -20,7 +20,7 @@ def headline(*runs):
 def test_three_targets_that_differ_both_ways_are_not_called_the_same(cases):
     assert headline(load_run("three-targets")) == (
         "Against “a” (Linux), “b” (Linux) and “c” (Linux) differ both ways: "
-        "faster in 8 of 16 cells, and slower in 8."
+        "faster in 8 of 16 tests, and slower in 8."
     )
 
 
@@ -48,7 +48,7 @@ def random_run(chance, targets):
 
 def said_of_cells(sentence, word):
     """How many cells the sentence itself calls faster, or slower."""
-    exceptions = sentence.partition("their target’s average are")[2]
+    exceptions = sentence.partition("their system’s average are")[2]
     counts = re.findall(rf"{word} (?:than “a” \(Linux\) )?in (\d+)", sentence)
     return sum(map(int, counts + re.findall(rf"(\d+) {word}", exceptions)))
 

@@ -22,7 +22,7 @@ def test_run_resume_report_and_bundle(windows, folder):
     assert not rsalab.load_run(run).manifest["finished"]
 
     printed = windows.rsalab("resume", run.name).stdout
-    assert "ici (Wine, not Windows)" in printed
+    assert "Figures from Wine say nothing of Windows itself." in printed
     assert r"\u0416" in printed  # the code page of a pipe has no such letter
     assert printed.splitlines()[-1].endswith(r"\mes données\première série\report.html")
     assert whole_lines(run)[: len(before)] == before

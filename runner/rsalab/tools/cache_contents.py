@@ -18,6 +18,7 @@ from rsalab.locations import cache_root
 from rsalab.tools.cache import recorded_entries
 from rsalab.tools.cache_users import in_use_error, sole_use_of_cache
 
+_WINE_MARK = "rsalab-ready"
 _HEX = "[0-9a-f]"
 # For what has no record: a glob, and the pattern of the whole path below the cache.
 _SHAPES = {
@@ -34,7 +35,7 @@ _LOCKED_NAME = re.compile(r"(linux|windows|macos)-(x86_64|aarch64)-.+")
 
 def _entries(root: Path) -> list[Path]:
     found = [*recorded_entries(), *_shaped(root), *_locked(root)]
-    found += [mark.parent for mark in root.glob("wine/*/rsalab-ready")]
+    found += [mark.parent for mark in root.glob(f"wine/*/{_WINE_MARK}")]
     # What a link leads to may be another cache, whose users we cannot see.
     real = root.resolve()
     inside = (it for it in dict.fromkeys(found) if it.resolve() == real / it.relative_to(root))
@@ -81,6 +82,7 @@ def clean() -> int:
         for entry in entries:
             removed += _size(entry)
             if entry.is_dir():
+                (entry / _WINE_MARK).unlink(missing_ok=True)  # half a prefix must not pass as ready
                 shutil.rmtree(entry)
             else:
                 entry.unlink()
