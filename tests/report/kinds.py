@@ -83,6 +83,7 @@ def own_program(**options):
         cells,
         seconds=lambda _, cell: 4e-3 if cell.engine == "mine" else 1e-3,
         engines={"mont": OURS, "mine": EngineRecord(program="mine", checked=False)},
+        config={"programs": {"mine": {"command": ["mine"]}}},
         **options,
     )
     run.manifest.variants[-1].safety = "unreviewed"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from rsalab_analysis.runs.run import Run
 from rsalab_reports.export import export_frame, frame_text
 from rsalab_reports.page.blocks import Block, Download, Downloads, Section, Text
+from rsalab_reports.page.findings import programs_of
 from rsalab_reports.page.phrases import LEVEL, VERDICT_LEVEL, count
 
 _LARGEST_PLAIN_BYTES = 100_000
@@ -48,7 +49,7 @@ _IMPORTED = (
 def method_section(runs: Sequence[Run], with_claims: bool) -> Section:
     kinds = {target.kind for run in runs for target in run.manifest.targets.values()}
     paragraphs = [*(_METHOD if kinds != {"imported"} else ()), _STATISTICS]
-    if any(it.library or not it.checked for run in runs for it in run.manifest.engines.values()):
+    if any(map(programs_of, (run.manifest for run in runs))):
         paragraphs.append(_PROGRAMS)
     paragraphs += [_IMPORTED] if "imported" in kinds else []
     blocks: list[Block] = [*map(Text, paragraphs)]

@@ -5,9 +5,11 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
+from pydantic import JsonValue
+
 from rsalab_analysis import statistics
 from rsalab_analysis.runs.cell import Cell
-from rsalab_analysis.runs.manifest import VariantRecord
+from rsalab_analysis.runs.manifest import Manifest, VariantRecord
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import Ratio, Series
 from rsalab_analysis.statistics.comparisons import baseline_pairs
@@ -70,12 +72,25 @@ def cell_names(cells: Sequence[Cell]) -> list[str]:
     return names
 
 
+def program_specs(manifest: Manifest) -> dict[str, JsonValue]:
+    """The config's `programs`."""
+    specs = manifest.config.as_written().get("programs")
+    return specs if isinstance(specs, dict) else {}
+
+
+def programs_of(manifest: Manifest) -> list[str]:
+    """The engines that are a library or a user's program, with figures or without."""
+    named, engines = program_specs(manifest), manifest.engines.items()
+    return [name for name, it in engines if it.library or name in named]
+
+
 class Findings:
     def __init__(self, run: Run) -> None:
         self.run = run
         self.manifest = run.manifest
         self.targets = run.manifest.targets
         self.machines = {name: target.as_machine() for name, target in self.targets.items()}
+        self.programs = programs_of(run.manifest)
         self.baseline = next(iter(self.targets), "")
         self.throughput = by_series(statistics.throughput_table(run), ThroughputRow)
         self.comparisons = by_series(statistics.comparisons_table(run), ComparisonRow)
@@ -120,14 +135,6 @@ class Findings:
         mine = shorten(target, _LONGEST_NAME_IN_CHART)
         name = self.name(target)
         return name.replace(f"“{target}”", mine if short.count(mine) == 1 else target, 1)
-
-    @cached_property
-    def programs(self) -> list[str]:
-        """The engines that are a library or a user's program, with figures or without."""
-        if any(target.kind == "imported" for target in self.targets.values()):
-            return []
-        engines = self.manifest.engines.items()
-        return [name for name, it in engines if not it.shared and it.timer == "hyperfine"]
 
     def is_users(self, cell: Cell) -> bool:
         return cell.engine in self.programs and not self.manifest.engine(cell.engine).library

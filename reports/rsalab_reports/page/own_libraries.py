@@ -15,7 +15,13 @@ from rsalab_reports.page.blocks import (
     estimate,
     number,
 )
-from rsalab_reports.page.findings import Findings, in_reading_order, least_parallel, preferred
+from rsalab_reports.page.findings import (
+    Findings,
+    in_reading_order,
+    least_parallel,
+    preferred,
+    program_specs,
+)
 from rsalab_reports.page.phrases import VERDICT_LEVEL
 from rsalab_reports.page.verdict_values import ratio_and_verdict
 
@@ -48,10 +54,8 @@ def _own_engine(found: Findings, target: str) -> str | None:
 
 
 def _is_installed_copy(found: Findings, engine: str) -> bool:
-    match found.manifest.config.as_written().get("programs"):
-        case dict(specs) if isinstance(spec := specs.get(engine), dict):
-            return bool(spec.get("system"))
-    return False
+    spec = program_specs(found.manifest).get(engine)
+    return isinstance(spec, dict) and bool(spec.get("system"))
 
 
 def _shared_ratio(found: Findings, target: str, cell: Cell) -> list[Value | str]:

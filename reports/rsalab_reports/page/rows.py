@@ -49,6 +49,7 @@ class SummaryRow(SeriesRow):
     p50_seconds: float
     p99_seconds: float
     startup_seconds: float
+    warm_up_seconds: float
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,6 @@
 """What a service sees: one operation's delay, start-up and warm-up, and all cores at once."""
 
 from rsalab_analysis import statistics
-from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
 from rsalab_analysis.statistics import Series
 from rsalab_reports import digits
 from rsalab_reports.page.blocks import (
@@ -37,13 +36,6 @@ def service_section(found: Findings) -> Section | None:
     return Section("service", title, blocks, short="Service") if blocks else None
 
 
-def _warm_ups(found: Findings) -> dict[Series, float]:
-    samples = found.run.samples.query("status == 'ok' and warm_up_seconds > 0")
-    medians = samples.groupby(["target", *CELL_COLUMNS], as_index=False)[["warm_up_seconds"]]
-    rows = medians.median().itertuples(index=False)
-    return {(target, Cell(*cell)): seconds for target, *cell, seconds in rows}
-
-
 def _time_blocks(found: Findings) -> list[Block]:
     series = [
         key
@@ -56,12 +48,11 @@ def _time_blocks(found: Findings) -> list[Block]:
     bits = usual_size(cell.bits for _, cell in series if cell.operation == operation)
     first = [key for key in series if (key[1].bits, key[1].operation) == (bits, operation)]
     first = first[:_MOST_ROWS_UNFOLDED]
-    warm_ups = _warm_ups(found)
     title = f"One operation’s time: {work_name(bits, operation)}"
-    blocks: list[Block] = [Table(*_times(found, first, warm_ups), title, _TIMES_NOTE)]
+    blocks: list[Block] = [Table(*_times(found, first), title, _TIMES_NOTE)]
     if len(first) < len(series):
         note = f"The first {_MOST_ROWS:,}." if len(series) > _MOST_ROWS else ""
-        table = Table(*_times(found, series[:_MOST_ROWS], warm_ups), note=note)
+        table = Table(*_times(found, series[:_MOST_ROWS]), note=note)
         blocks.append(Fold("The times of every test", [table], count(len(series), "row"), True))
     return blocks
 
@@ -83,15 +74,15 @@ def _names(found: Findings, series: list[Series]) -> tuple[list[Column], Rows]:
     return columns, rows
 
 
-def _times(
-    found: Findings, series: list[Series], warm_ups: dict[Series, float]
-) -> tuple[list[Column], Rows]:
+def _times(found: Findings, series: list[Series]) -> tuple[list[Column], Rows]:
     columns, rows = _names(found, series)
     for row, key in zip(rows, series, strict=True):
         it = found.summaries[key]
         row += map(duration, (it.p50_seconds, it.p99_seconds))
         row.append(duration(it.startup_seconds, 2))
-        row.append(duration(warm_ups[key], 2) if key in warm_ups else Value("", detail="none"))
+        row.append(
+            duration(it.warm_up_seconds, 2) if it.warm_up_seconds > 0 else Value("", detail="none")
+        )
     return [*columns, *map(number, ("Median", "99th percentile", "Start-up", "Warm-up"))], rows
 
 

@@ -160,7 +160,7 @@ def _costs_table(found: Findings, held: list[Contest], ratios: dict[Series, Rati
         sizes = [digits.UNKNOWN] * 3
         if record:
             counts = record.public_key_bytes, record.private_key_bytes, record.ciphertext_bytes
-            sizes = [f"{size:,}" for size in counts]
+            sizes = [digits.UNKNOWN if size is None else f"{size:,}" for size in counts]
         peaks = [found.summaries[target, cell].peak_rss for cell in cells]
         series = [(target, cells[0]._replace(operation=name)) for name in operations]
         rows.append(
