@@ -46,6 +46,10 @@ class SummaryRow(SeriesRow):
     cv: float
     peak_rss: float
     joules_per_op: float
+
+
+@dataclass(frozen=True, slots=True)
+class ServiceRow(SeriesRow):
     p50_seconds: float
     p99_seconds: float
     startup_seconds: float

@@ -17,7 +17,7 @@ from rsalab_reports.page.blocks import (
 )
 from rsalab_reports.page.findings import Findings, in_reading_order, usual_size
 from rsalab_reports.page.phrases import LEVEL, count, work_name
-from rsalab_reports.page.rows import RatioRow, by_series
+from rsalab_reports.page.rows import RatioRow, ServiceRow, by_series
 
 _MOST_ROWS = 1000
 _MOST_ROWS_UNFOLDED = 24
@@ -37,9 +37,10 @@ def service_section(found: Findings) -> Section | None:
 
 
 def _time_blocks(found: Findings) -> list[Block]:
+    times = by_series(statistics.cell_summary(found.run), ServiceRow)
     series = [
         key
-        for key, row in found.summaries.items()
+        for key, row in times.items()
         if digits.known(row.p50_seconds) or digits.known(row.startup_seconds)
     ]
     if not series:
@@ -49,10 +50,10 @@ def _time_blocks(found: Findings) -> list[Block]:
     first = [key for key in series if (key[1].bits, key[1].operation) == (bits, operation)]
     first = first[:_MOST_ROWS_UNFOLDED]
     title = f"One operation’s time: {work_name(bits, operation)}"
-    blocks: list[Block] = [Table(*_times(found, first), title, _TIMES_NOTE)]
+    blocks: list[Block] = [Table(*_times(found, first, times), title, _TIMES_NOTE)]
     if len(first) < len(series):
         note = f"The first {_MOST_ROWS:,}." if len(series) > _MOST_ROWS else ""
-        table = Table(*_times(found, series[:_MOST_ROWS]), note=note)
+        table = Table(*_times(found, series[:_MOST_ROWS], times), note=note)
         blocks.append(Fold("The times of every test", [table], count(len(series), "row"), True))
     return blocks
 
@@ -74,10 +75,12 @@ def _names(found: Findings, series: list[Series]) -> tuple[list[Column], Rows]:
     return columns, rows
 
 
-def _times(found: Findings, series: list[Series]) -> tuple[list[Column], Rows]:
+def _times(
+    found: Findings, series: list[Series], times: dict[Series, ServiceRow]
+) -> tuple[list[Column], Rows]:
     columns, rows = _names(found, series)
     for row, key in zip(rows, series, strict=True):
-        it = found.summaries[key]
+        it = times[key]
         row += map(duration, (it.p50_seconds, it.p99_seconds))
         row.append(duration(it.startup_seconds, 2))
         row.append(
