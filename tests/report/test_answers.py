@@ -150,7 +150,7 @@ def test_variants_are_ranked_only_as_far_as_the_rounds_allow():
     def seconds(_, cell):
         return 1e-3 if "multi" in cell.variant else 2e-3
 
-    assert "tie, to within ±2%" in variants({}, seconds=seconds)[0]
+    assert "tie, to within ±2%" in variants({}, seconds=seconds, noise=0.002)[0]
     tied = variants({}, seconds=seconds, noise=0.05)[0]
     assert "cannot tell which" in tied
     assert set(re.findall(r"multiprime-\d|crt", tied)) == {"multiprime-3", "multiprime-4"}
@@ -189,5 +189,5 @@ def laptops(speeds):
 def test_machines_that_agree_give_a_pooled_verdict_and_those_that_differ_give_none():
     agreed = pooled_section(laptops([0.8, 0.8, 0.8])).answer
     assert agreed.startswith("Over 3 runs on 3 machines")
-    assert "“windows” is slower in 2 of the 2 cells compared with “linux”" in agreed
+    assert "Windows is slower in 2 of the 2 cells compared with Linux" in agreed
     assert "no verdict" in pooled_section(laptops([0.6, 0.9, 0.8])).answer

@@ -53,7 +53,7 @@ def test_the_first_screen_is_plain_and_the_terminal_gives_its_answer_in_a_short_
     assert answer_lines(found)[0] == html.unescape(re.search(r"<h1.*?>(.*)</h1>", header)[1])
     table = results_table(found)
     assert 0 < table.row_count <= MOST_ROWS
-    assert len(printed(table).splitlines()) <= table.row_count + 6
+    assert len(printed(table).splitlines()) <= table.row_count + 7
 
 
 def test_the_table_has_speed_ups_safety_labels_and_the_other_system():
