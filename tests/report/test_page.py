@@ -150,7 +150,7 @@ def test_imported_single_figures():
     cells = make_cells(bits=[1024, 2048], engines=["openssl"])
     run = make_run(TWO, cells, rounds=1, targets=imported, columns=unknown)
     _, answer, text = rendered(run)
-    assert answer.startswith("“windows” (imported) showed 0.")
+    assert answer.startswith("“windows” (Linux, imported) showed 0.")
     assert "no interval and no verdict overall; the hardware is not known" in answer
     assert "Start-up, apart" not in text
     assert "hyperfine times" not in text

@@ -163,7 +163,12 @@ def _chart(
     several_engines = len({cell.engine for cell in cells}) > 1
     names = cell_names(cells) if several_engines else [f"{cell.bits} bits" for cell in cells]
     bars = [
-        Bar(name, found.chart_label(target), *_figures(found, target, cell, measure))
+        Bar(
+            name,
+            found.chart_label(target),
+            *_figures(found, target, cell, measure),
+            f"{cell.bits} bits",
+        )
         for name, cell in zip(names, cells, strict=True)
         for target in targets
         if (target, cell) in found.throughput

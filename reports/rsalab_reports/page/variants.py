@@ -117,10 +117,7 @@ def _frontier_figures(found: Findings, held: list[Contest]) -> list[Figure]:
             continue
         best = frontier(points)
         drawn = list(dict.fromkeys([*best, *points]))[:_MOST_CHARTED]
-        caption = (
-            f"{_where(found, contest)}. Lower left is cheaper. The dashed frontier joins the "
-            "estimates that no other beats at both, whatever their safety."
-        )
+        caption = f"{_where(found, contest)}. Left is cheaper."
         title = f"Cost of {operation_name(public)} against {operation_name(private)}"
         return [Figure(title, caption, draw(frontier_chart(drawn, public, private)))]
     return []
