@@ -1,19 +1,18 @@
-"""The five studies' claims as data, and a verdict on each. docs/replication.md explains both."""
+"""Studies, their claims, and a verdict on each. docs/replication.md explains them."""
 
-from rsalab_analysis.claims.catalogue import CLAIMS, Claim
-from rsalab_analysis.claims.published import published_figures
+from rsalab_analysis.claims.pooled import pooled_claims
 from rsalab_analysis.claims.rule import RULE, VERDICTS, judge
-from rsalab_analysis.claims.studies import STUDIES, Study
+from rsalab_analysis.claims.studies import Study, built_in_studies, studies_among, study_of
 from rsalab_analysis.claims.table import claims_table
 
 __all__ = [
-    "CLAIMS",
     "RULE",
-    "STUDIES",
     "VERDICTS",
-    "Claim",
     "Study",
+    "built_in_studies",
     "claims_table",
     "judge",
-    "published_figures",
+    "pooled_claims",
+    "studies_among",
+    "study_of",
 ]

@@ -3,10 +3,11 @@
 import math
 from typing import NamedTuple
 
-from rsalab_analysis.claims.catalogue import TRIALS
+from rsalab_analysis.runs.stored_claim import MAX_CLAIMS
 from rsalab_analysis.statistics import CONFIDENCE
 
 VERDICTS = ("reproduced", "same direction", "contradicted", "inconclusive", "not testable")
+NOT_TESTABLE = VERDICTS[-1]
 
 # Other code on other hardware never gives the very same ratio. The band is on the gain (the
 # ratio less 1), because a band on the ratio would let no gain at all reproduce one of 7%.
@@ -17,11 +18,19 @@ MOST_SHARE_OF_GAIN = 4 / 3
 FLOOR_EXPONENT = 1 / 10
 # The default band for `same`. It is fixed here, so that no config can change a verdict.
 LEAST_FLOOR = 1.02
+# Within this of 1, either way, a reason may speak of little or no gap.
+_LITTLE = 1.05
+
+# A study's chance of error is shared out by place, not by the number of its claims, so that one
+# more changes no other. The first 20 get 1/25 each, and the other 80 share the fifth that is left.
+_FIRST_CLAIMS = 20
+_FIRST_SHARES = 25
+_LATER_SHARES = (MAX_CLAIMS - _FIRST_CLAIMS) * _FIRST_SHARES // (_FIRST_SHARES - _FIRST_CLAIMS)
 
 RULE = (
     "Each claim says that one thing is P times as fast as another. We measure the same ratio, "
-    f"with intervals that hold together at {CONFIDENCE:.0%} over all {TRIALS} tests of the five "
-    "studies, and judge the whole interval, never the estimate. "
+    f"with intervals that hold together at {CONFIDENCE:.0%} over all the claims of a study, "
+    "and judge the whole interval, never the estimate. "
     "Reproduced: it lies between 3/4 and 4/3 of the published gain, P − 1. "
     "Otherwise it is compared with a floor, the least ratio that would count as support: a "
     "tenth of the published gap on a logarithmic scale (the tenth root of P), and at least "
@@ -40,21 +49,25 @@ class Judgement(NamedTuple):
     reason: str
 
 
-def judge(published: float, low: float, high: float) -> Judgement:
+def shares(place: int) -> int:
+    """The claim at this place in its study, from 0, may err with 1 / `shares` of the chance."""
+    return _FIRST_SHARES if place < _FIRST_CLAIMS else _LATER_SHARES
+
+
+def judge(published: float, low: float, high: float, units: str = "rounds") -> Judgement:
+    """`units` are what the interval rests on."""
     if math.isnan(low) or math.isnan(high):
-        return Judgement("inconclusive", "There are too few rounds for an interval.")
+        return Judgement("inconclusive", f"There are too few {units} for an interval.")
     least, most = (1 + (published - 1) * s for s in (LEAST_SHARE_OF_GAIN, MOST_SHARE_OF_GAIN))
     floor = max(published**FLOOR_EXPONENT, LEAST_FLOOR)
-    band = f"{least:.2f} to {most:.2f}"
+    band, support = f"{least:.4g} to {most:.4g}", f"{floor:.4g}, the least that counts as support"
 
     if high < floor:
-        found = "The reverse holds" if high < 1 else "There is little or no gap"
-        return Judgement("contradicted", f"{found}: the interval is below the floor, {floor:.2f}.")
+        return Judgement("contradicted", f"{_instead(low, high)}: the interval is below {support}.")
     if low <= floor:
-        short = ", though it is below the published ratio" if high < published else ""
+        short = " It is below the published ratio." if high < published else ""
         return Judgement(
-            "inconclusive",
-            f"The interval includes the floor, {floor:.2f}{short}. More rounds may settle it.",
+            "inconclusive", f"The interval includes {support}.{short} More {units} may settle it."
         )
     if least <= low and high <= most:
         return Judgement("reproduced", f"The interval is within {band}.")
@@ -63,3 +76,14 @@ def judge(published: float, low: float, high: float) -> Judgement:
     if high < least:
         return Judgement("same direction", f"The gap is smaller than published: below {band}.")
     return Judgement("same direction", f"The interval overlaps {band}, but is not within it.")
+
+
+def _instead(low: float, high: float) -> str:
+    """What the whole interval shows, where it does not support the claim."""
+    if low >= 1 / _LITTLE and high <= _LITTLE:
+        return "There is little or no gap"
+    if high < 1:
+        return "The reverse holds"
+    if low > 1:
+        return "The gap is far smaller than published"
+    return "The gap is far smaller than published, or reversed"

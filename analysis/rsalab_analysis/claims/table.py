@@ -1,87 +1,125 @@
-"""The table of verdicts."""
+"""The table of verdicts, run by run."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
-from rsalab_analysis.claims.catalogue import CLAIMS, TRIALS, Claim
 from rsalab_analysis.claims.grounds import Trial, trials
-from rsalab_analysis.claims.rule import judge
+from rsalab_analysis.claims.rule import NOT_TESTABLE, judge, shares
+from rsalab_analysis.claims.studies import Study, built_in_studies, study_of
 from rsalab_analysis.runs.copies import distinct_runs
 from rsalab_analysis.runs.run import Run
+from rsalab_analysis.runs.stored_claim import StoredClaim
 from rsalab_analysis.statistics import Series, paired_ratio
 from rsalab_analysis.statistics.ratios import Pair
 from rsalab_analysis.statistics.rounds import grid_of
 
-_NOT_TESTABLE = "not testable"
+COLUMNS = [
+    *("study", "claim", "published", "measured", "ci_low", "ci_high", "verdict"),
+    *("statement", "target", "reason", "rounds", "run"),
+]
 
 
-class _Finding(NamedTuple):
+class Outcome(NamedTuple):
     target: str
     reason: str
-    verdict: str = _NOT_TESTABLE
+    verdict: str = NOT_TESTABLE
     measured: float = math.nan
     ci_low: float = math.nan
     ci_high: float = math.nan
     rounds: int = 0
 
 
-_COLUMNS = [
-    *("study", "claim", "published", "measured", "ci_low", "ci_high", "verdict"),
-    *("statement", "target", "reason", "rounds"),
-]
+class Test(NamedTuple):
+    run: Run
+    trial: Trial
+    comparisons: int  # that its interval is corrected for
+    outcome: Outcome
 
 
-def claims_table(runs: Sequence[Run]) -> pd.DataFrame:
-    """Every claim of every study: a row for each place where it was tested, or one that says why
-    it was not. Where some runs name a study in their config, they alone speak for that study.
+class Hearing(NamedTuple):
+    """One claim, and what the runs that speak for its study found."""
+
+    study: str
+    claim: StoredClaim
+    tests: list[Test]  # those with a figure, or else the one that best says why there is none
+
+    def row(self, outcome: Outcome, run: Run | None) -> dict[str, object]:
+        claim, run_id = self.claim, run.manifest.run_id if run else None
+        said = {"claim": claim.id, "published": claim.ratio, "statement": claim.says}
+        return {"study": self.study, **said, **outcome._asdict(), "run": run_id}
+
+
+def claims_table(runs: Sequence[Run], names: Mapping[Run, str] | None = None) -> pd.DataFrame:
+    """A row for each place where a claim was tested, or one that says why it was not.
+
+    Where several runs speak for a claim, `target` begins with the run's name.
     """
-    distinct = distinct_runs(runs)
     rows = []
-    for claim in CLAIMS:
-        own = [run for run in distinct if run.manifest.config.study == claim.study]
-        said = {"claim": claim.id, "published": claim.published, "statement": claim.statement}
-        for finding in _findings(claim, own or distinct):
-            rows.append({"study": claim.study, **said, **finding._asdict()})
-    return pd.DataFrame(rows, columns=_COLUMNS)
+    for hearing in hearings(runs):
+        several = len({test.run for test in hearing.tests}) > 1
+        for run, _, _, outcome in hearing.tests:
+            if several:
+                usual = f"{run.manifest.name} of {run.manifest.started:%Y-%m-%d %H:%M}"
+                name = names[run] if names else usual
+                outcome = outcome._replace(target=f"{name}, {outcome.target}")
+            rows.append(hearing.row(outcome, run))
+    return pd.DataFrame(rows, columns=COLUMNS)
+
+
+def hearings(runs: Sequence[Run]) -> list[Hearing]:
+    """The claims that a run names, and then the built-in ones that a run happens to test.
+
+    Where some runs name a study, they alone speak for it.
+    """
+    runs = distinct_runs(runs)
+    own = [(study, run) for run in runs if (study := study_of(run.manifest))]
+    named = {study.id for study, _ in own}
+    others = [(it, run) for it in built_in_studies().values() if it.id not in named for run in runs]
+    heard: dict[tuple[str, str], Hearing] = {}
+    for study, run in own + others:
+        for claim, test in _tests(study, run):
+            if study.id in named or test.outcome.verdict != NOT_TESTABLE:
+                hearing = heard.setdefault((study.id, claim.meaning), Hearing(study.id, claim, []))
+                hearing.tests.append(test)
+    return [hearing._replace(tests=_telling(hearing.tests)) for hearing in heard.values()]
 
 
 def claim_questions(run: Run) -> Iterator[tuple[Pair, bool]]:
     """The pairs behind each testable claim of the run's study, and whether it has a verdict."""
-    for claim in (claim for claim in CLAIMS if claim.study == run.manifest.config.study):
-        for trial in trials(claim, run):
-            if (verdict := _try(claim, run, trial).verdict) != _NOT_TESTABLE:
-                yield from ((pair, verdict != "inconclusive") for pair in trial.pairs)
+    study = study_of(run.manifest)
+    for _, test in _tests(study, run) if study else ():
+        if (verdict := test.outcome.verdict) != NOT_TESTABLE:
+            yield from ((pair, verdict != "inconclusive") for pair in test.trial.pairs)
 
 
-def _findings(claim: Claim, runs: Sequence[Run]) -> list[_Finding]:
-    found = []
-    for run in runs:
-        which = f"{run.manifest.name} of {run.manifest.started:%Y-%m-%d %H:%M}, "
-        prefix = which if len(runs) > 1 else ""
+def _tests(study: Study, run: Run) -> Iterator[tuple[StoredClaim, Test]]:
+    for place, claim in enumerate(study.claims):
+        comparisons = shares(place) * len(claim.engines)
         for trial in trials(claim, run):
-            finding = _try(claim, run, trial)
-            found.append(finding._replace(target=finding.target and prefix + finding.target))
-    if tested := [finding for finding in found if finding.verdict != _NOT_TESTABLE]:
-        return tested
+            yield claim, Test(run, trial, comparisons, _try(claim, run, trial, comparisons))
+
+
+def _telling(tests: list[Test]) -> list[Test]:
+    tested = [test for test in tests if test.outcome.verdict != NOT_TESTABLE]
     # A target that measured the cells and is unfit says more than one that never did.
-    return [max(found, key=lambda f: bool(f.target), default=_Finding("", "There is no run."))]
+    return tested or [max(tests, key=lambda test: bool(test.outcome.target))]
 
 
-def _try(claim: Claim, run: Run, trial: Trial) -> _Finding:
+def _try(claim: StoredClaim, run: Run, trial: Trial, comparisons: int) -> Outcome:
     usable = grid_of(run).row_of
     absent = [series for pair in trial.pairs for series in pair if series not in usable]
     if absent:
-        return _Finding("", _why_absent(run, absent))
+        return Outcome("", _why_absent(run, absent))
     if trial.obstacle:
-        return _Finding(trial.label, trial.obstacle)
-    ratio = paired_ratio(run, trial.pairs, comparisons=TRIALS)
+        return Outcome(trial.label, trial.obstacle)
+    ratio = paired_ratio(run, trial.pairs, comparisons)
     if not ratio.rounds:
-        return _Finding(trial.label, "No round has every cell that it needs.")
-    verdict, reason = judge(claim.published, ratio.low, ratio.high)
-    return _Finding(trial.label, reason, verdict, *ratio)
+        return Outcome(trial.label, "No round has every cell that it needs.")
+    verdict, reason = judge(claim.ratio, ratio.low, ratio.high)
+    return Outcome(trial.label, reason, verdict, *ratio)
 
 
 def _why_absent(run: Run, absent: list[Series]) -> str:

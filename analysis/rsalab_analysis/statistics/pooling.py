@@ -1,137 +1,173 @@
-"""One ratio from several runs, with the machine as the unit."""
+"""The tables of several runs together, with the machine as the unit."""
 
-import math
-from collections.abc import Sequence
-from statistics import fmean, variance
-from typing import NamedTuple
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from rsalab_analysis.machines.likeness import HARDWARE, fingerprint
+from rsalab_analysis.machines.likeness import hardware_differs
+from rsalab_analysis.machines.systems import system_title
 from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
-from rsalab_analysis.runs.copies import distinct_runs, sample_digests
+from rsalab_analysis.runs.copies import distinct_runs
 from rsalab_analysis.runs.run import Run
-from rsalab_analysis.statistics.comparisons import baseline_pairs
-from rsalab_analysis.statistics.estimate import Estimates
-from rsalab_analysis.statistics.ratios import log_ratios
+from rsalab_analysis.statistics.comparisons import Ratio, judge_pairs, paired_ratio
+from rsalab_analysis.statistics.estimate import CONFIDENCE, VERDICT_CONFIDENCE, Floats
+from rsalab_analysis.statistics.machine_mean import (
+    Finding,
+    count_machines,
+    findings_of,
+    independent,
+    mean_finding,
+    pooled_estimates,
+    pooled_ratio,
+)
+from rsalab_analysis.statistics.ratios import log_ratios_of, paired_work, rows_of
 from rsalab_analysis.statistics.rounds import Series, grid_of
-from rsalab_analysis.statistics.verdicts import Judged
+from rsalab_analysis.statistics.system_pairs import Member, SystemPair, system_pairs
+from rsalab_analysis.statistics.throughput import consistent_log_throughput
+from rsalab_analysis.statistics.verdicts import Judged, ratio_bounds
 
-# Ratios that agree this well are one figure, rounded or copied, and say nothing of its error.
-_NO_SPREAD = 1e-9
+_Key = TypeVar("_Key", bound=Hashable)
 
-_Pair = frozenset[tuple[str, ...]]  # the fingerprints of the machines of two targets
-
-
-class _Finding(NamedTuple):
-    machines: _Pair
-    value: float
-    error: float
-    freedom: float
-    rounds: int
-    sides: tuple[set[int], set[int]]  # the digests of the samples behind it
-
-
-class _Comparison(NamedTuple):
-    baseline: str
-    target: str
-    cell: Cell
-    # Wine, an emulated CPU or another OS under the same name is another thing to compare.
-    baseline_label: str
-    target_label: str
-    baseline_os: str
-    os: str
-
-    def reversed(self) -> "_Comparison":
-        names, labels = (self.target, self.baseline), (self.target_label, self.baseline_label)
-        return _Comparison(*names, self.cell, *labels, self.os, self.baseline_os)
+_SPEED = ("ops_per_s", "ci_low", "ci_high")
+_COLUMNS = [
+    *("baseline", "target", "os", *CELL_COLUMNS, "ratio", "ratio_low", "ratio_high", "verdict"),
+    *("single_low", "single_high", "rounds_to_settle", "rounds", "runs", "machines", "method"),
+    *("hardware_differs", "baseline_label", "target_label"),
+    *_SPEED,
+    *(f"baseline_{name}" for name in _SPEED),
+]
+# So many comparisons at CONFIDENCE are as strict as one at VERDICT_CONFIDENCE.
+_AS_STRICT_AS_A_VERDICT = round((1 - CONFIDENCE) / (1 - VERDICT_CONFIDENCE))
 
 
-def pooled_comparisons(runs: Sequence[Run]) -> pd.DataFrame:
-    """The comparisons that at least two runs made, between targets of the same names.
+class _Measured(NamedTuple):
+    """One member's figures in one cell."""
 
-    Each machine counts once, however many runs and rounds it gave. Where all the runs are from
-    one machine, the run is the unit, and the result speaks of that machine alone.
+    member: Member
+    method: str
+    target: Finding  # of the throughput
+    baseline: Finding
+
+
+class PooledAverage(NamedTuple):
+    """The geometric mean of a pair's ratios over `cells`, with VERDICT_CONFIDENCE."""
+
+    cells: list[Cell]
+    ratio: Ratio
+    machines: int
+    each: dict[Member, Ratio]  # of the members that measured all those cells
+
+
+def pooled_table(runs: Sequence[Run]) -> pd.DataFrame:
+    """A row for each pair of systems and cell, with real Windows first and Wine last."""
+    tables = [table for pair in system_pairs(runs) if len(table := pair_table(pair))]
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=_COLUMNS)
+
+
+def pair_table(pair: SystemPair) -> pd.DataFrame:
+    """Its verdicts hold together. Both throughputs are over the very machines of the ratio."""
+    ratios, measured = _by_cell(pair)
+    rows = [[measured[finding] for finding in found] for found in ratios.values()]
+    if len(pair.members) == 1 and ratios:  # nothing to pool, so it is judged as its run is
+        own = pair.members[0].pairs()
+        judged, _ = judge_pairs(pair.members[0].run, [own[cell] for cell in ratios])
+    else:
+        same_within = min(member.run.manifest.same_within for member in pair.members)
+        judged = Judged(pooled_estimates(list(ratios.values())), same_within)
+    differs = {hardware_differs(*member.machines) for member in pair.members}
+    baseline = _speeds([[it.baseline for it in row] for row in rows])
+    return pd.DataFrame(list(ratios), columns=CELL_COLUMNS).assign(
+        baseline=pair.baseline,
+        target=pair.target,
+        os=pair.members[0].machines[1].os,
+        **judged.columns() | {"rounds_to_settle": np.full(len(rows), np.nan)},
+        rounds=judged.found.rounds,
+        runs=[len({it.member.run for it in row}) for row in rows],
+        machines=list(map(count_machines, ratios.values())),
+        method=[" and ".join(sorted({it.method for it in row})) for row in rows],
+        hardware_differs=pd.Series(
+            [True in differs or (None if None in differs else False)] * len(rows), dtype=object
+        ),
+        baseline_label=pair.baseline_label,
+        target_label=pair.target_label,
+        **_speeds([[it.target for it in row] for row in rows]),
+        **{f"baseline_{name}": values for name, values in baseline.items()},
+    )[_COLUMNS]
+
+
+def pooled_average(pair: SystemPair) -> PooledAverage | None:
+    """Over the cells that most members measured, so that one short run does not narrow them.
+
+    Key generation is too coarse, and some engines are built differently for each system. Those
+    count only where nothing else ran.
     """
-    runs = distinct_runs(runs)
-    independent = {key: _independent(found) for key, found in _findings(runs).items()}
-    shared = {key: found for key, found in independent.items() if len(found) > 1}
-    pooled = np.array([_pool(found) for found in shared.values()]).reshape(-1, 5)
-    rounds = np.array([sum(f.rounds for f in found) for found in shared.values()], dtype=np.int64)
-    value, error, freedom, unit_error, unit_freedom = pooled.T
-    estimates = Estimates(value, error, freedom, unit_error, unit_freedom, rounds)
-    table = pd.DataFrame(
-        [(key.baseline, key.target, key.os, *key.cell) for key in shared],
-        columns=["baseline", "target", "os", *CELL_COLUMNS],
-    )
-    same_within = min((run.manifest.same_within for run in runs), default=0.0)
+    ratios, measured = _by_cell(pair)
+    having = {cell: {measured[it].member for it in found} for cell, found in ratios.items()}
+    cells = [cell for cell in having if 2 * len(having[cell]) > len(pair.members)]
+    manifest = pair.members[0].run.manifest
+    cells = [cell for cell in cells if manifest.engine(cell.engine).shared] or cells
+    cells = [cell for cell in cells if cell.operation != "keygen"] or cells
+    pairs = {
+        member: list(map(member.pairs().__getitem__, cells))
+        for member in pair.members
+        if cells and all(member in having[cell] for cell in cells)
+    }
+    if not pairs:
+        return None
+    each = {it: paired_ratio(it.run, own, _AS_STRICT_AS_A_VERDICT) for it, own in pairs.items()}
+    findings = [mean_finding(member.run, own) for member, own in pairs.items()]
+    alone = next(iter(each.values()))
+    ratio = pooled_ratio(findings, VERDICT_CONFIDENCE) if len(each) > 1 else alone
+    return PooledAverage(cells, ratio, count_machines(findings), each)
+
+
+def pooled_throughput(runs: Sequence[Run]) -> pd.DataFrame:
+    """A row for each system and cell. Two systems' rows may rest on different machines."""
+    found: list[tuple[tuple[str, Cell], Finding]] = []
+    for run in distinct_runs(runs):
+        systems = {name: system_title(it.as_machine()) for name, it in run.manifest.targets.items()}
+        found += [((systems[name], cell), it) for (name, cell), it in _throughputs(run).items()]
+    rows = _independent_by_key(found)
+    table = pd.DataFrame([(it, *cell) for it, cell in rows], columns=["system", *CELL_COLUMNS])
     return table.assign(
-        **Judged(estimates, same_within).columns(),
-        rounds=rounds,
-        runs=[len(found) for found in shared.values()],
-        machines=[len({f.machines for f in found}) for found in shared.values()],
-        baseline_label=[key.baseline_label for key in shared],
-        target_label=[key.target_label for key in shared],
+        **_speeds(list(rows.values())), machines=list(map(count_machines, rows.values()))
     )
 
 
-def _findings(runs: Sequence[Run]) -> dict[_Comparison, list[_Finding]]:
-    findings: dict[_Comparison, list[_Finding]] = {}
-    for run in runs:
-        measured = _measured(run)
-        pairs, targets = baseline_pairs(run), run.manifest.targets
-        machines = {
-            name: fingerprint(target.as_machine(), HARDWARE) for name, target in targets.items()
-        }
-        found = log_ratios(grid_of(run), pairs)
-        error, freedom = found.coarsest()
-        for row, ((name, cell), (baseline, counterpart)) in enumerate(pairs):
-            if not found.rounds[row] or counterpart != cell:  # two libraries share no cell
-                continue
-            labels = targets[baseline].label(baseline), targets[name].label(name)
-            key = _Comparison(baseline, name, cell, *labels, targets[baseline].os, targets[name].os)
-            value = found.value[row]
-            if key.reversed() in findings:
-                key, value = key.reversed(), -value
-            both = frozenset({machines[baseline], machines[name]})
-            sides = measured[name, cell], measured[baseline, cell]
-            finding = _Finding(both, value, error[row], freedom[row], found.rounds[row], sides)
-            findings.setdefault(key, []).append(finding)
-    return findings
+@lru_cache(maxsize=1)  # a page asks for a pair's table and its average in turn
+def _by_cell(pair: SystemPair) -> tuple[dict[Cell, list[Finding]], dict[Finding, _Measured]]:
+    """The log ratios, and what lies behind each. Of several members, at least two have each."""
+    found: list[tuple[Cell, Finding]] = []
+    measured: dict[Finding, _Measured] = {}
+    for member in pair.members:
+        grid, pairs = grid_of(member.run), list(member.pairs().values())
+        work, speeds = paired_work(grid, rows_of(grid, pairs)), _throughputs(member.run)
+        ratios = findings_of(member.run, log_ratios_of(grid, work), pairs)
+        for (target, baseline), ratio, by_turns in zip(pairs, ratios, work.by_turns, strict=True):
+            if ratio.rounds:
+                found.append((target[1], ratio))
+                method = "turns" if by_turns else "process"
+                measured[ratio] = _Measured(member, method, speeds[target], speeds[baseline])
+    fewest = min(len(pair.members), 2)
+    return {k: v for k, v in _independent_by_key(found).items() if len(v) >= fewest}, measured
 
 
-def _measured(run: Run) -> dict[Series, set[int]]:
-    grid, digests = grid_of(run), sample_digests(run.samples)
-    found: dict[Series, set[int]] = {series: set() for series in grid.series}
-    for row, digest in zip(grid.sample_row.tolist(), digests.tolist(), strict=True):
-        if row >= 0:
-            found[grid.series[row]].add(digest)
-    return found
+def _independent_by_key(found: Iterable[tuple[_Key, Finding]]) -> dict[_Key, list[Finding]]:
+    groups: dict[_Key, list[Finding]] = {}
+    for key, finding in found:
+        groups.setdefault(key, []).append(finding)
+    return {key: independent(findings) for key, findings in groups.items()}
 
 
-def _independent(findings: list[_Finding]) -> list[_Finding]:
-    """Two imports may share one side, such as the file of a baseline. The fuller then counts."""
-    kept: list[_Finding] = []
-    for finding in sorted(findings, key=lambda it: -sum(map(len, it.sides))):
-        pairs = ((a, b) for other in kept for a in finding.sides for b in other.sides)
-        if not any(a <= b or b <= a for a, b in pairs):
-            kept.append(finding)
-    return kept
+def _throughputs(run: Run) -> dict[Series, Finding]:
+    series = grid_of(run).series
+    found = findings_of(run, consistent_log_throughput(run), [[it] for it in series])
+    return dict(zip(series, found, strict=True))
 
 
-def _pool(findings: list[_Finding]) -> tuple[float, float, float, float, float]:
-    """The mean over units; its error and freedom within the runs; and those between the units."""
-    by_machine: dict[_Pair, list[_Finding]] = {}
-    for finding in findings:
-        by_machine.setdefault(finding.machines, []).append(finding)
-    units = list(by_machine.values()) if len(by_machine) > 1 else [[f] for f in findings]
-    means = [fmean(finding.value for finding in unit) for unit in units]
-    # A run of one figure has no error of its own, yet it shows in the spread between the units.
-    errors = [f.error / len(unit) / len(units) for unit in units for f in unit]
-    within = float(np.nansum(np.square(errors)))
-    between = variance(map(float, means)) / len(units)
-    if max(within, between) < _NO_SPREAD**2:
-        within = between = math.nan
-    freedom = max(float(np.nansum([finding.freedom for finding in findings])), 1.0)
-    return fmean(means), math.sqrt(within), freedom, math.sqrt(between), len(units) - 1
+def _speeds(rows: Sequence[Sequence[Finding]]) -> dict[str, Floats]:
+    found = pooled_estimates(rows)
+    return dict(zip(_SPEED, (np.exp(found.value), *ratio_bounds(found, CONFIDENCE)), strict=True))
