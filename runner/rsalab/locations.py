@@ -4,17 +4,10 @@ import os
 import sys
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
 import platformdirs
 
-_PACKAGE = Path(__file__).resolve().parent
-
-
-def shipped(folder: Literal["configs", "playbooks", "vagrant", "workload"]) -> Path:
-    """A folder that is inside the package in a wheel, and at the top of a checkout."""
-    packaged = _PACKAGE / "data" / folder
-    return packaged if packaged.is_dir() else _PACKAGE.parents[1] / folder
+from rsalab_analysis.shipped import shipped as shipped
 
 
 def cache_root() -> Path:

@@ -52,5 +52,5 @@ class Results:
 
     @cached_property
     def claims(self) -> pd.DataFrame:
-        """This run's verdict on each claim of the five studies."""
+        """This run's verdict on each claim of its study, and on the built-in ones that it tests."""
         return export_frame([self._run], "claims")

@@ -7,7 +7,8 @@ from pydantic import AwareDatetime, Field, model_validator
 from rsalab_analysis.machines.facts import PATH_PREFIX, Machine
 from rsalab_analysis.runs.cell import StoredCell
 from rsalab_analysis.runs.record import Record
-from rsalab_analysis.runs.stored_config import StoredClaim, StoredConfig, Subject
+from rsalab_analysis.runs.stored_claim import MAX_CLAIMS, StoredClaim
+from rsalab_analysis.runs.stored_config import StoredConfig, Subject
 
 RUN_FORMAT = 2
 MAX_ROUNDS = 100_000
@@ -119,9 +120,10 @@ class Manifest(Record):
     rsalab_version: str
     commit: str | None = None  # of rsalab, where it ran from a checkout
     source_sha256: str | None = None  # of the source of rsabench
+    controller: str | None = None  # equal for the runs that one computer started
     config: StoredConfig = StoredConfig()
     baseline: Subject = Subject()  # of speed-ups
-    claims: list[StoredClaim] = Field(default_factory=list)  # the run's own
+    claims: list[StoredClaim] = Field(default_factory=list, max_length=MAX_CLAIMS)  # of its study
     rounds: int = Field(ge=0, le=MAX_ROUNDS)  # planned; unless fixed, those begun so far
     measuring_seconds: float = 0.0  # spent in whole rounds, over all attempts
     same_within: float = Field(0.02, ge=0, lt=1)  # a ratio this close to 1 counts as `same`

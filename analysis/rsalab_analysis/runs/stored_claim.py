@@ -13,6 +13,7 @@ MAX_CLAIMS = 100
 
 
 class Side(Subject):
+    workers: int | None = None
     os: str | None = None
 
 
@@ -53,10 +54,9 @@ class StoredClaim(Record):
 
     def completed(self, baseline: Subject) -> Self:
         """With the baseline's variant and engine where the claim leaves them out."""
+        usual = {"variant": baseline.variant, "threads": 1, "workers": 1}
         sides = {
-            name: side.model_copy(
-                update={"variant": side.variant or baseline.variant, "threads": side.threads or 1}
-            )
+            name: side.model_copy(update=usual | side.model_dump(exclude_none=True))
             for name, side in (("fast", self.fast), ("slow", self.slow))
         }
         own = self.fast.engine if self.slow.engine else None
@@ -67,7 +67,7 @@ class StoredClaim(Record):
         """The fast and the slow side at each size, of a completed claim."""
 
         def cell(side: Side, bits: int) -> Cell:
-            variant, threads = str(side.variant), side.threads or 1
-            return Cell(variant, side.engine or engine, threads, bits, self.operation)
+            subject = str(side.variant), side.engine or engine, side.threads or 1
+            return Cell(*subject, bits, self.operation, side.workers or 1)
 
         return [(cell(self.fast, bits), cell(self.slow, bits)) for bits in self.bits]

@@ -1,10 +1,14 @@
 """What a run keeps of its config: the work, with defaults and `--set` resolved."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import ConfigDict, Field, JsonValue, SerializerFunctionWrapHandler, model_serializer
 
+from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.record import Record
+
+USUAL_BASELINE = "crt"
 
 
 class Subject(Record):
@@ -14,15 +18,12 @@ class Subject(Record):
     engine: str | None = None
     threads: int | None = None
 
-
-class StoredClaim(Record):
-    id: str
-    says: str
-    ratio: float = Field(gt=0)
-    fast: Subject
-    slow: Subject
-    bits: list[int]  # several for a mean over sizes
-    operation: str
+    def or_usual(self, cells: Sequence[Cell]) -> "Subject":
+        """As a baseline: by default crt, or else the first variant, and the first engine."""
+        variants, engines = [cell.variant for cell in cells], [cell.engine for cell in cells]
+        usual = USUAL_BASELINE if USUAL_BASELINE in variants else next(iter(variants), None)
+        engine = self.engine or next(iter(engines), None)
+        return Subject(variant=self.variant or usual, engine=engine)
 
 
 class StoredConfig(Record):
@@ -32,6 +33,9 @@ class StoredConfig(Record):
 
     name: str = "run"
     study: str | None = None
+    title: str | None = None
+    citation: str | None = None
+    notes: list[str] = Field(default_factory=list)
     targets: dict[str, dict[str, JsonValue]] = Field(default_factory=dict)
     rounds: int | Literal["auto"] | None = None
     boots: int = 1

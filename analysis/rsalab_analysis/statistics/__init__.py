@@ -12,12 +12,18 @@ from rsalab_analysis.statistics.comparisons import (
     speedups_table,
 )
 from rsalab_analysis.statistics.estimate import CONFIDENCE, VERDICT_CONFIDENCE
-from rsalab_analysis.statistics.pooling import pooled_comparisons
+from rsalab_analysis.statistics.pooling import (
+    pair_table,
+    pooled_average,
+    pooled_table,
+    pooled_throughput,
+)
 from rsalab_analysis.statistics.rounds import Series, hole_table, round_table
 from rsalab_analysis.statistics.run_checks import run_warnings
 from rsalab_analysis.statistics.scaling import scaling_table
 from rsalab_analysis.statistics.stopping import PILOT_ROUNDS, rounds_needed
 from rsalab_analysis.statistics.summaries import cell_summary, startup_table, throughput_table
+from rsalab_analysis.statistics.system_pairs import system_pairs
 from rsalab_analysis.statistics.verdicts import verdict
 from rsalab_analysis.statistics.warning import RunWarning
 
@@ -32,14 +38,18 @@ __all__ = [
     "comparisons_table",
     "contrast_table",
     "hole_table",
+    "pair_table",
     "paired_ratio",
-    "pooled_comparisons",
+    "pooled_average",
+    "pooled_table",
+    "pooled_throughput",
     "round_table",
     "rounds_needed",
     "run_warnings",
     "scaling_table",
     "speedups_table",
     "startup_table",
+    "system_pairs",
     "throughput_table",
     "verdict",
 ]

@@ -25,8 +25,6 @@ from rsalab_analysis.statistics.rounds import grid_of, series_frame
 from rsalab_analysis.statistics.sharing import with_shared_variance
 from rsalab_analysis.statistics.verdicts import Judged, ratio_bounds
 
-USUAL_BASELINE = "crt"
-
 
 class Ratio(NamedTuple):
     value: float
@@ -58,11 +56,7 @@ def _imported_libraries(run: Run) -> dict[str, str]:
 
 
 def baseline_of(run: Run) -> Subject:
-    """The config's `baseline`; by default crt, or else the first variant, and the first engine."""
-    given, cells = run.manifest.baseline, run.manifest.cells
-    variants, engines = [cell.variant for cell in cells], [cell.engine for cell in cells]
-    usual = USUAL_BASELINE if USUAL_BASELINE in variants else next(iter(variants), None)
-    return Subject(variant=given.variant or usual, engine=given.engine or next(iter(engines), None))
+    return run.manifest.baseline.or_usual(run.manifest.cells)
 
 
 def speedup_pairs(run: Run) -> list[Pair]:

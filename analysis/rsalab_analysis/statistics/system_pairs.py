@@ -110,6 +110,8 @@ def _pair(baseline: _Side, target: _Side, members: list[Member]) -> SystemPair:
 
 
 def _label(side: _Side, machines: Sequence[Machine]) -> str:
-    titles = {system_title(machine) for machine in machines}
-    title = titles.pop() if len(titles) == 1 else f"{side.system} (some in WSL 2)"
-    return f"{title} “{side.name}”" if side.is_named else title
+    name = side.name if side.is_named else None
+    titles = {system_title(machine, name) for machine in machines}
+    if len(titles) == 1:
+        return titles.pop()
+    return f"{f'“{name}”' if name else side.system} (some in WSL 2)"

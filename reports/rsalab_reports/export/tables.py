@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 
 from rsalab_analysis import statistics
-from rsalab_analysis.claims import claims_table
+from rsalab_analysis.claims import claims_table, pooled_claims
 from rsalab_analysis.machines.likeness import hardware_differs
 from rsalab_analysis.runs.cell import CELL_COLUMNS, RELEASED_CELL_COLUMNS
 from rsalab_analysis.runs.run import Method, Run
@@ -30,7 +30,13 @@ COLUMNS = {
         "turns": f"target os {_CELL} round repeat group boot time turns count total_seconds "
         "lost_seconds waited_seconds void target_label run",
         "claims": "study claim published measured ci_low ci_high verdict statement target reason "
-        "rounds",
+        "rounds run",
+        "pooled": f"baseline target {_CELL} ratio ratio_low ratio_high verdict single_low "
+        "single_high rounds hardware_differs baseline_label target_label run method "
+        "rounds_to_settle workers machines runs ops_per_s ci_low ci_high baseline_ops_per_s "
+        "baseline_ci_low baseline_ci_high",
+        "pooled-claims": "study claim published measured ci_low ci_high verdict statement target "
+        "reason rounds engine machines one_by_one",
     }.items()
 }
 _WITH_UNITS = {name: f"{name}_seconds" for name in ("mean", "sd", "min", "max")} | {
@@ -42,8 +48,8 @@ def export_frame(runs: Sequence[Run], table: str) -> pd.DataFrame:
     if table not in COLUMNS:
         raise ValueError(f"There is no table {table!r}. Choose from {', '.join(COLUMNS)}.")
     columns = list(COLUMNS[table])
-    if table == "claims":
-        return claims_table(runs)[columns]
+    if table in _OF_ALL_RUNS:
+        return _OF_ALL_RUNS[table](runs)[columns]
     frames = [_labelled(run, _TABLES[table](run))[columns] for run in runs]
     filled = [frame for frame in frames if len(frame)]
     return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame(columns=columns)
@@ -96,6 +102,11 @@ def _cells(run: Run) -> pd.DataFrame:
     return statistics.cell_summary(run).astype({"peak_rss": "Int64"})
 
 
+_OF_ALL_RUNS: dict[str, Callable[[Sequence[Run]], pd.DataFrame]] = {
+    "claims": claims_table,
+    "pooled": lambda runs: statistics.pooled_table(runs).assign(run="pooled"),
+    "pooled-claims": pooled_claims,
+}
 _TABLES: dict[str, Callable[[Run], pd.DataFrame]] = {
     "throughput": _throughput,
     "comparisons": _comparisons,

@@ -1,8 +1,19 @@
 """The studies' claims, each with the published ratio, ours, and a verdict."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from rsalab_analysis.claims import RULE, STUDIES, VERDICTS, claims_table
+from rsalab_analysis.claims import (
+    RULE,
+    VERDICTS,
+    Study,
+    claims_table,
+    pooled_claims,
+    studies_among,
+    study_of,
+)
+from rsalab_analysis.claims.rule import NOT_TESTABLE
 from rsalab_analysis.runs.run import Run
 from rsalab_reports import digits
 from rsalab_reports.charts.drawing import draw
@@ -21,120 +32,186 @@ from rsalab_reports.page.blocks import (
     estimate,
     number,
     prose,
+    rounded,
 )
 from rsalab_reports.page.findings import grouped
-from rsalab_reports.page.phrases import count, tally
+from rsalab_reports.page.phrases import count, listed, tally
 from rsalab_reports.page.rows import ClaimRow, rows_of
 
-_NOT_TESTABLE = VERDICTS[-1]
-_LONGEST_LABEL = 24
+# The mean of two machines has one degree of freedom, and so hardly ever a verdict.
+FEWEST_RUNS_POOLED = 3
+_MOST_ROWS = 1000
 
 
-def claims_section(runs: Sequence[Run]) -> Section | None:
-    """All claims of a study that a run replicates, and of the others those that it could test."""
-    replicated = {str(run.manifest.config.study) for run in runs}
-    rows = [
-        row
-        for row in rows_of(claims_table(runs), ClaimRow)
-        if row.study in replicated or row.verdict != _NOT_TESTABLE
-    ]
-    if not rows:
+@dataclass(frozen=True, slots=True)
+class _PooledRow(ClaimRow):
+    engine: str
+    machines: int
+    one_by_one: str
+
+
+@dataclass(frozen=True, slots=True)
+class _OwnRow(ClaimRow):
+    run: str
+
+
+def claims_section(names: Mapping[Run, str]) -> Section | None:
+    """All claims of a study that a run names, and of the others those that it could test."""
+    runs = list(names)
+    each = grouped(rows_of(claims_table(runs, names), _OwnRow), lambda row: row.study)
+    if not each:
         return None
-    by_study = grouped(rows, lambda row: row.study)
+    studies = studies_among(runs)
+    named = Counter(study.id for run in runs if (study := study_of(run.manifest)))
+    speaking = {id: named[id] or len({row.run for row in rows}) for id, rows in each.items()}
+    shared = [id for id in each if speaking[id] >= FEWEST_RUNS_POOLED]
+    every = rows_of(pooled_claims(runs, every_engine=True), _PooledRow) if shared else []
+    shown: dict[str, Sequence[ClaimRow]] = dict(each)
     blocks: list[Block] = []
-    if len(by_study) > 1:
-        blocks.append(_overview(by_study))
-    folds: list[Block] = []
-    for study, own in by_study.items():
-        title = f"{STUDIES[study].topic} ({study})"
-        if study in replicated:
-            blocks += [Heading(title), *_study(study, own)]
-        else:
-            folds.append(Fold(title, _study(study, own), "claims that this run happens to test"))
-    blocks += [*folds, Fold("The rule behind the verdicts", [Text(RULE)])]
+    for id, rows in each.items():
+        more: list[Block] = []
+        if id in shared:
+            by_claim = grouped((row for row in every if row.study == id), _identity).values()
+            shown[id] = [first for first, *_ in by_claim]
+            more = _other_engines(list(by_claim)) + _run_by_run(rows)
+        title = f"{studies[id].title} ({id})" if studies[id].title else id
+        own = _study(studies[id], shown[id], more)
+        hint = "claims that happen to be tested here"
+        blocks += [Heading(title), *own] if id in named else [Fold(title, own, hint)]
+    overview = [_overview(shown, studies)] if len(shown) > 1 else []
+    blocks = [*overview, *blocks, Fold("The rule behind the verdicts", [Text(RULE)])]
+    answered = [row for id in shown if id in named or not named for row in shown[id]]
     details = ["Only ratios are compared, never times from other hardware."]
+    if any(isinstance(row, _PooledRow) and row.machines > 1 for row in answered):
+        details.append(
+            "Each machine counts once, so a few machines give wide intervals however many "
+            "rounds they ran."
+        )
     title = "Do the published claims hold?"
-    return Section("claims", title, blocks, _answer(rows), details, "Claims")
+    return Section("claims", title, blocks, _answer(answered), details, "Claims")
+
+
+def claims_answer(run: Run) -> str:
+    """The sentence on the run's own study. Empty if it names none."""
+    if not (study := study_of(run.manifest)):
+        return ""
+    return _answer([row for row in rows_of(claims_table([run]), ClaimRow) if row.study == study.id])
+
+
+def _identity(row: ClaimRow) -> tuple[str, str, str, float]:
+    """Two versions of a study's file may give one id to different claims."""
+    return row.study, row.claim, row.statement, row.published
 
 
 def _answer(rows: Sequence[ClaimRow]) -> str:
-    claims = len({(row.study, row.claim) for row in rows})
+    claims = len(set(map(_identity, rows)))
     studies = list(dict.fromkeys(row.study for row in rows))
     source = studies[0] if len(studies) == 1 else f"{len(studies)} studies"
     subject = f"{count(claims, 'claim')} from {source}"
     if len(rows) > claims:
         subject = f"{len(rows)} tests of {subject}"
+    machines = {row.machines for row in rows if isinstance(row, _PooledRow)} - {0}
+    if machines and len(studies) == 1:
+        how = "pooled over" if max(machines) > 1 else "on"
+        subject += f", {how} {'up to ' * (len(machines) > 1)}{count(max(machines), 'machine')}"
     sentence = f"Of {subject}: {tally((row.verdict for row in rows), VERDICTS)}."
     reasons = {row.reason for row in rows}
-    if all(row.verdict == _NOT_TESTABLE for row in rows) and len(reasons) == 1:
+    if all(row.verdict == NOT_TESTABLE for row in rows) and len(reasons) == 1:
         return f"{sentence} {reasons.pop()}"
     return sentence
 
 
-def _overview(by_study: dict[str, list[ClaimRow]]) -> Table:
-    columns = [Column("Study"), Column("Topic"), *(number(it.capitalize()) for it in VERDICTS)]
+def _overview(by_study: Mapping[str, Sequence[ClaimRow]], studies: Mapping[str, Study]) -> Table:
+    columns = [Column("Study"), *(number(it.capitalize()) for it in VERDICTS)]
     rows: Rows = [
         [
-            study,
-            STUDIES[study].topic,
+            Value(id, detail=studies[id].title or ""),
             *(str(sum(row.verdict == verdict for row in own) or "–") for verdict in VERDICTS),
         ]
-        for study, own in by_study.items()
+        for id, own in by_study.items()
     ]
     return Table(columns, rows)
 
 
-def _study(study: str, rows: Sequence[ClaimRow]) -> list[Block]:
-    about = STUDIES[study]
-    claims = dict.fromkeys(row.claim for row in rows)
-    numbers = {claim: place for place, claim in enumerate(claims, 1)}
-    tested = [row for row in rows if digits.known(row.measured)]
-    blocks: list[Block] = [Text(f"{about.citation} {about.setup}", quiet=True)]
-    if tested:
-        blocks.append(_figure(tested, numbers, _table(rows, numbers)))
+def _study(study: Study, rows: Sequence[ClaimRow], more: Sequence[Block]) -> list[Block]:
+    blocks: list[Block] = [Text(study.citation, quiet=True)] if study.citation else []
+    if any(digits.known(row.measured) for row in rows):
+        blocks.append(_figure(rows))
     else:
         reasons = {row.reason for row in rows}
         hint = reasons.pop() if len(reasons) == 1 else ""
-        summary = f"{count(len(numbers), 'claim')}, not testable here."
-        blocks.append(Fold(summary, [_table(rows, numbers)], hint))
-    notes = [Text(oddity) for oddity in about.oddities]
-    return [*blocks, Fold("What to know about its figures", notes, count(len(notes), "note"))]
+        blocks.append(Fold(f"{count(len(rows), 'claim')}, not testable here.", [_table(rows)], hint))
+    blocks += more
+    if notes := [Text(note) for note in study.notes]:
+        blocks.append(Fold("What to know about its figures", notes, count(len(notes), "note")))
+    return blocks
 
 
-def _figure(tested: Sequence[ClaimRow], numbers: dict[str, int], table: Table) -> Figure:
-    target, rows = max(grouped(tested, lambda row: row.target).items(), key=lambda it: len(it[1]))
-    plot = [
+def _other_engines(by_claim: Sequence[Sequence[_PooledRow]]) -> list[Block]:
+    others = grouped((row for _, *rows in by_claim for row in rows), lambda row: row.engine)
+    return [
+        Fold(
+            f"The same claims on the {engine} engine",
+            [_figure(rows, f"Our ratios on {engine}")],
+            tally((row.verdict for row in rows), VERDICTS),
+        )
+        for engine, rows in others.items()
+    ]
+
+
+def _run_by_run(rows: Sequence[ClaimRow]) -> list[Block]:
+    tested = [row for row in rows if digits.known(row.measured)]
+    hint = count(len(tested), "row")
+    return [Fold("Each run’s own verdicts", [_table(tested)], hint, True)] if tested else []
+
+
+def _numbers(rows: Sequence[ClaimRow]) -> dict[tuple[str, str, str, float], int]:
+    return {claim: place for place, claim in enumerate(dict.fromkeys(map(_identity, rows)), 1)}
+
+
+def _figure(rows: Sequence[ClaimRow], title: str = "Our ratios beside the published ones") -> Figure:
+    numbers, tested = _numbers(rows), [row for row in rows if digits.known(row.measured)]
+    if engines := [row.engine for row in tested if isinstance(row, _PooledRow)]:
+        charted, places = tested, listed(dict.fromkeys(row.target for row in tested))
+        scope = f"Over {places}, with engine {listed(dict.fromkeys(engines))}"
+    else:
+        by_place = grouped(tested, lambda row: row.target)
+        place, charted = max(by_place.items(), key=lambda it: len(it[1]))
+        scope = f"{'Measured on' if len(by_place) == 1 else 'The chart is for'} {place}"
+    plot = [  # the number comes first, so that no cut can make two labels alike
         ForestRow(
-            f"{_label(row.claim)} ({numbers[row.claim]})",
+            f"{numbers[_identity(row)]}. {row.claim}",
             *(row.measured, row.ci_low, row.ci_high, row.verdict, row.published),
         )
-        for row in rows
+        for row in charted
     ]
     svg = draw(forest_chart(plot, "times as fast", tick_means="as published"))
-    scope = "Measured on" if len(rows) == len(tested) else "The chart is for"
-    caption = f"{scope} “{target}”. Upright ticks are the published ratios."
-    return Figure("Our ratios beside the published ones", caption, svg, table)
+    return Figure(title, f"{scope}. Upright ticks are the published ratios.", svg, _table(rows))
 
 
-def _label(claim: str) -> str:
-    """Cut in the middle, since a claim's name ends with what tells it from its neighbours."""
-    half = _LONGEST_LABEL // 2
-    return claim if len(claim) <= _LONGEST_LABEL else f"{claim[:half]}…{claim[1 - half :]}"
-
-
-def _table(rows: Sequence[ClaimRow], numbers: dict[str, int]) -> Table:
-    columns = [number("#"), prose("Claim"), number("Published"), number("Ours", "interval")]
-    one_target = len({row.target for row in rows if digits.known(row.measured)}) == 1
+def _table(rows: Sequence[ClaimRow]) -> Table:
+    numbers = _numbers(rows)
+    one_place = len({row.target for row in rows if digits.known(row.measured)}) == 1
     values: Rows = [
         [
-            str(numbers[row.claim]),
-            Value(row.statement, detail="" if one_target else row.target),
-            f"{digits.significant(row.published)}×",
+            Value(
+                f"{numbers[_identity(row)]}. {row.statement}",
+                numbers[_identity(row)],
+                "" if one_place and digits.known(row.measured) else row.target,
+            ),
+            Value(row.verdict, badge=True, detail=_reason(row)),
+            rounded(row.published, unit="×"),
             estimate(row.measured, row.ci_low, row.ci_high, "×")
             if digits.known(row.measured)
             else "–",
-            Value(row.verdict, badge=True, detail=row.reason),
         ]
-        for row in rows
+        for row in rows[:_MOST_ROWS]
     ]
-    return Table([*columns, prose("Verdict")], values)
+    columns = [prose("Claim"), prose("Verdict"), number("Published"), number("Ours", "interval")]
+    note = f"The first {len(values):,} of {len(rows):,}." if len(values) < len(rows) else ""
+    return Table(columns, values, note=note)
+
+
+def _reason(row: ClaimRow) -> str:
+    is_pooled = isinstance(row, _PooledRow) and row.machines > 1
+    return f"{row.reason} Run by run: {row.one_by_one}." if is_pooled else row.reason

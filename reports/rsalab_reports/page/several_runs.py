@@ -1,192 +1,136 @@
-"""Several runs at once: side by side, and pooled with the machine as the unit."""
+"""The page of several runs: what to know first, the pooled answers, and the runs side by side."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from rsalab_analysis import statistics
+from rsalab_analysis.claims import study_of
 from rsalab_analysis.machines.likeness import hardware_differs
 from rsalab_reports import digits
-from rsalab_reports.charts.drawing import draw
-from rsalab_reports.charts.forest import ForestRow, forest_chart
 from rsalab_reports.page.blocks import (
     Block,
     Callout,
     Column,
-    Figure,
     Fold,
-    Gallery,
-    Heading,
+    Page,
     Rows,
     Section,
     Table,
     Text,
     Value,
-    badge,
     estimate,
     number,
     prose,
 )
 from rsalab_reports.page.cell_tables import CELL_HEADINGS, cell_values
 from rsalab_reports.page.findings import Findings, grouped
-from rsalab_reports.page.phrases import LEVEL, VERDICT_LEVEL, count, listed, shorten, tally
+from rsalab_reports.page.phrases import LEVEL, capital, count, listed
+from rsalab_reports.page.pooled import pooled_pairs
+from rsalab_reports.page.pooled_section import pooled_section
 from rsalab_reports.page.provenance import moment
-from rsalab_reports.page.rows import PooledRow, rows_of
-from rsalab_reports.page.systems import RATIO_AXIS, forests, verdict_key
-from rsalab_reports.page.systems_answer import Average, caveats, hardware_clause, overall_averages
+from rsalab_reports.page.rows import ThroughputRow, rows_of
+from rsalab_reports.page.trust import doubts, notices, warning_names
 
 Runs = dict[str, Findings]  # by label
 
 _MOST_ROWS = 1000
-_MOST_RUNS_AS_COLUMNS = 12
-_MOST_PAIRS_CHARTED = 3
+_MOST_COLUMNS = 24
+_MOST_NOTICES = 4
+_MOST_COLUMNS_UNFOLDED = 4
 
 
-def pooled_section(runs: Runs) -> Section | None:
-    table = statistics.pooled_comparisons([found.run for found in runs.values()])
-    by_pair = grouped(rows_of(table, PooledRow), lambda row: (row.target_label, row.baseline_label))
-    if not by_pair:
-        return None
-    same_within = min(found.manifest.same_within for found in runs.values())
-    blocks: list[Block] = []
-    for place, ((target, baseline), rows) in enumerate(by_pair.items()):
-        if len(by_pair) > 1:
-            blocks.append(Heading(f"{target} against {baseline}"))
-        if place < _MOST_PAIRS_CHARTED:
-            figures = forests(rows, f"{target}, pooled,", baseline, same_within)
-            blocks.append(Gallery([*_by_run(runs, rows[0]), *figures]))
-        blocks.append(_pooled_table(runs, rows))
-    blocks.append(verdict_key(same_within))
-    answer, details = _answer(runs, max(by_pair.values(), key=len))
-    return Section(
-        "pooled", "Which system is faster, over all runs?", blocks, answer, details, "Pooled"
+@dataclass(frozen=True, slots=True)
+class _SystemRow(ThroughputRow):
+    machines: int
+
+
+def several_runs_page(runs: Runs, claims: Section | None, each: Section, footer: str) -> Page:
+    names = {found.run: label for label, found in runs.items()}
+    pooled = pooled_section(pooled_pairs(list(names)), names)
+    studies = [study for run in names if (study := study_of(run.manifest))]
+    is_about_systems = len({study.id for study in studies}) < 2 and all(
+        claim.is_across_systems for study in studies for claim in study.claims
     )
-
-
-def _holding(runs: Runs, row: PooledRow) -> Runs:
-    """The runs that have both targets of a pooled row."""
-    wanted = {row.target: row.target_label, row.baseline: row.baseline_label}
-    return {
-        label: found
-        for label, found in runs.items()
-        if all(name in found.cells and found.label(name) == wanted[name] for name in wanted)
-    }
-
-
-def _answer(runs: Runs, rows: Sequence[PooledRow]) -> tuple[str, list[str]]:
-    first, verdicts = rows[0], [row.verdict for row in rows]
-    holding = list(_holding(runs, first).values())
-    target, baseline = holding[0].named(first.target), holding[0].named(first.baseline)
-    counts = {row.runs for row in rows}
-    machines = max(row.machines for row in rows)
-    scope = (
-        f"Over {'up to ' if len(counts) > 1 else ''}{max(counts)} runs on "
-        f"{count(machines, 'machine') if machines > 1 else 'one kind of machine'}"
-    )
-    shared = f"the {count(len(rows), 'cell')} compared"
-    decided = [
-        f"{words} in {verdicts.count(verdict)}"
-        for verdict, words in (("faster", "faster"), ("slower", "slower"), ("same", "as fast"))
-        if verdict in verdicts
-    ]
-    if decided:
-        sentence = f"{scope}, {target} is {listed(decided)} of {shared} with {baseline}"
+    sections = [*filter(None, [pooled, claims] if is_about_systems else [claims, pooled])]
+    if sections and (pooled or studies):
+        answer, details = sections[0].answer, sections[0].details
     else:
-        sentence = f"{scope}, pooling gives no verdict on {target} against {baseline} in any cell"
-    ratios = [row.ratio for row in rows]
-    details = [
-        f"The pooled throughput ratios lie between {digits.significant(min(ratios))}× and "
-        f"{digits.significant(max(ratios))}×: {tally(verdicts)}.",
-        "Each machine counts once, so a few machines give wide intervals however many rounds ran."
-        if machines > 1
-        else "The result speaks of that machine alone.",
-    ]
-    if each := [average.verdict for average in _run_averages(runs, first).values()]:
-        details.insert(1, f"Run by run, its average is: {tally(each)}.")
-    pairs = [(it.machines[first.baseline], it.machines[first.target]) for it in holding]
-    return sentence + hardware_clause(pairs), details + caveats(pairs)
+        answer = f"These {len(runs)} runs share no comparison between systems, so none is pooled."
+        details = ["They stand side by side below, and then each gives its own answer."]
+    sections += [_side_by_side(runs), each]
+    subtitle = f"RSA benchmark · {count(len(runs), 'run')}"
+    shown = [*_notices(runs), *_trust(runs)]
+    return Page(listed(sorted(runs), most=4), subtitle, shown, answer, details, sections, footer)
 
 
-def _run_averages(runs: Runs, pooled: PooledRow) -> dict[str, Average]:
-    return {
-        label: average
-        for label, found in _holding(runs, pooled).items()
-        if found.baseline == pooled.baseline
-        for average in overall_averages(found)
-        if average.target == pooled.target and digits.known(average.ratio.value)
-    }
-
-
-def _by_run(runs: Runs, pooled: PooledRow) -> list[Figure]:
-    rows = [
-        ForestRow(shorten(label, 24), *average.ratio[:3], average.verdict)
-        for label, average in _run_averages(runs, pooled).items()
-    ]
-    if not rows:
-        return []
-    caption = (
-        f"Throughput of {pooled.target_label} over that of {pooled.baseline_label}: each run’s "
-        f"geometric mean over its own cells, with its {VERDICT_LEVEL} interval."
+def _notices(runs: Runs) -> list[Callout]:
+    """Each once, with the runs that it concerns, and the grave ones first."""
+    by_notice = grouped(
+        ((notice, label) for label, found in runs.items() for notice in notices(found)),
+        lambda pair: pair[0],
     )
-    same_within = min(found.manifest.same_within for found in runs.values())
-    return [Figure("Run by run", caption, draw(forest_chart(rows, RATIO_AXIS, same_within)))]
-
-
-def _pooled_table(runs: Runs, rows: Sequence[PooledRow]) -> Fold:
-    shown = dict(list(_holding(runs, rows[0]).items())[:_MOST_RUNS_AS_COLUMNS])
-
-    def own(found: Findings, pooled: PooledRow) -> Value:
-        cell = pooled.cell
-        if found.baseline == pooled.baseline and (
-            it := found.comparisons.get((pooled.target, cell))
-        ):
-            return estimate(it.ratio, it.ratio_low, it.ratio_high, "×")
-        if found.baseline == pooled.target and (
-            it := found.comparisons.get((pooled.baseline, cell))
-        ):
-            return estimate(1 / it.ratio, 1 / it.ratio_high, 1 / it.ratio_low, "×")
-        return Value("", detail="no figure")
-
-    columns = [*CELL_HEADINGS, *(number(label, "ratio") for label in shown)]
-    columns += [number("Pooled", "ratio"), Column("Verdict"), number("Machines")]
-    values: Rows = [
-        [
-            *cell_values(row.cell),
-            *(own(found, row) for found in shown.values()),
-            estimate(row.ratio, row.ratio_low, row.ratio_high, "×"),
-            badge(row.verdict),
-            str(row.machines),
-        ]
-        for row in rows[:_MOST_ROWS]
+    shown = [
+        (notice, [label for _, label in pairs])
+        for notice, pairs in sorted(by_notice.items(), key=lambda it: not it[0].grave)
     ]
-    note = f"Throughput of {rows[0].target_label} over that of {rows[0].baseline_label}."
-    note += f" The first {len(values):,} of {len(rows):,}." if len(values) < len(rows) else ""
-    table = Table(columns, values, note=note)
-    return Fold("Each run’s ratio beside the pooled one", [table], count(len(rows), "row"))
+    callouts = [
+        notice
+        if len(labels) == len(runs)
+        else replace(notice, title=f"{listed(labels)}: {notice.title}")
+        for notice, labels in shown[:_MOST_NOTICES]
+    ]
+    if rest := shown[_MOST_NOTICES:]:
+        labels = list(dict.fromkeys(label for _, labels in rest for label in labels))
+        text = f"They concern {listed(labels)}, and stand under “Each run in full”."
+        is_grave = any(notice.grave for notice, _ in rest)
+        callouts.append(Callout(f"{count(len(rest), 'more note')}.", text, grave=is_grave))
+    return callouts
 
 
-def side_by_side_section(runs: Runs) -> Section:
-    columns = [Column("Run"), Column("Started"), prose("Targets"), prose("CPU")]
-    columns += [number("Cells"), number("Rounds"), number("Warnings")]
+def _concerns(found: Findings) -> list[str]:
+    return [*doubts(found), *warning_names(found)]
+
+
+def _trust(runs: Runs) -> list[Callout]:
+    pairs = [(concern, label) for label, found in runs.items() for concern in _concerns(found)]
+    if not pairs:
+        return []
+    doubted = len({label for _, label in pairs})
+    which = f"{doubted} of the {len(runs)} runs" if doubted < len(runs) else "every run"
+    text = " ".join(
+        f"{capital(concern)}: "
+        f"{'all' if len(own) == len(runs) else listed((label for _, label in own), most=4)}."
+        for concern, own in grouped(pairs, lambda pair: pair[0]).items()
+    )
+    advice = "Their figures still count here. To leave one out, build the report without it."
+    return [Callout(f"Read {which} with care.", text, advice)]
+
+
+def _side_by_side(runs: Runs) -> Section:
+    columns = [Column("Run"), prose("Systems"), prose("CPU"), prose("Warnings")]
+    columns += [number("Tests"), number("Rounds"), Column("Started")]
     rows: Rows = [
         [
             label,
-            moment(found.manifest.started),
-            listed(map(found.label, found.targets)),
+            listed(map(found.name, found.targets)),
             listed(
                 dict.fromkeys(it.cpu_model or digits.UNKNOWN for it in found.machines.values()),
                 most=3,
             ),
+            "; ".join(_concerns(found)) or "none",
             str(len({cell for _, cell in found.throughput})),
             str(found.manifest.rounds),
-            str(len(found.warnings)),
+            moment(found.manifest.started),
         ]
-        for label, found in runs.items()
+        for label, found in sorted(runs.items(), key=lambda it: it[0].casefold())
     ]
     blocks: list[Block] = [Table(columns, rows)]
     machines = [found.machines[name] for found in runs.values() for name in found.cells]
     if any(hardware_differs(machines[0], machine) for machine in machines):
         text = "Speeds from different hardware compare machines, not operating systems."
         blocks.append(Callout("The hardware differs.", text))
-    return Section("runs", "The runs, side by side", blocks + _throughputs(runs), short="Runs")
+    blocks += [*_throughputs(runs), *_by_system(runs)]
+    return Section("runs", "The runs, side by side", blocks, short="Runs")
 
 
 def _throughputs(runs: Runs) -> list[Block]:
@@ -200,10 +144,10 @@ def _throughputs(runs: Runs) -> list[Block]:
     )
     shared = [cell for cell, pairs in measured.items() if len(pairs) > 1]
     if not shared:
-        return [Text("No cell was measured in more than one of them.", quiet=True)]
+        return [Text("No test was made in more than one of them.", quiet=True)]
     series = [(label, found, name) for label, found in runs.items() for name in found.cells]
-    shown = series[:_MOST_RUNS_AS_COLUMNS]
-    columns = [*CELL_HEADINGS, *(number(label, found.label(name)) for label, found, name in shown)]
+    shown = series[:_MOST_COLUMNS]
+    columns = [*CELL_HEADINGS, *(number(label, found.name(name)) for label, found, name in shown)]
     rows: Rows = [
         [
             *cell_values(cell),
@@ -218,5 +162,43 @@ def _throughputs(runs: Runs) -> list[Block]:
     ]
     note = f"Operations a second, with {LEVEL} intervals."
     if len(shown) < len(series) or len(rows) < len(shared):
-        note += " The table is cut short; throughput.csv has every run and cell."
-    return [Table(columns, rows, "Throughput in the cells that runs share", note)]
+        note += " The table is cut short; throughput.csv has every run and test."
+    title = "Throughput in the tests that runs share"
+    if len(shown) <= _MOST_COLUMNS_UNFOLDED:
+        return [Table(columns, rows, title, note)]
+    return [Fold(title, [Table(columns, rows, note=note)], count(len(rows), "row"), True)]
+
+
+def _by_system(runs: Runs) -> list[Block]:
+    """It takes in the machines that have one system only, and so no ratio."""
+    table = statistics.pooled_throughput([found.run for found in runs.values()])
+    every = rows_of(table.rename(columns={"system": "target"}), _SystemRow)
+    found = {(row.cell, row.target): row for row in every}
+    cells = list(dict.fromkeys(cell for (cell, _), row in found.items() if row.machines > 1))
+    if not cells:
+        return []
+    systems = grouped(every, lambda row: row.target)
+    columns = [*CELL_HEADINGS, *(number(name, _over(rows)) for name, rows in systems.items())]
+    rows: Rows = [
+        [
+            *cell_values(cell),
+            *(
+                estimate(it.ops_per_s, it.ci_low, it.ci_high)
+                if (it := found.get((cell, system)))
+                else Value("", detail="no figure")
+                for system in systems
+            ),
+        ]
+        for cell in cells[:_MOST_ROWS]
+    ]
+    note = (
+        f"Operations a second: the geometric mean over machines, with {LEVEL} intervals. Two "
+        "columns may rest on different machines, so do not divide one by another."
+    )
+    title = "Throughput of each system, over all machines"
+    return [Fold(title, [Table(columns, rows, note=note)], count(len(rows), "row"), True)]
+
+
+def _over(rows: Sequence[_SystemRow]) -> str:
+    machines = {row.machines for row in rows}
+    return ("up to " if len(machines) > 1 else "") + count(max(machines), "machine")

@@ -2,7 +2,10 @@ from pathlib import Path
 
 import click
 
-TABLES = ("throughput", "comparisons", "speedups", "cells", "samples", "turns", "claims")
+TABLES = (
+    *("throughput", "comparisons", "speedups", "cells", "samples", "turns", "claims"),
+    *("pooled", "pooled-claims"),
+)
 FORMAT_OF_SUFFIX = {".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 
-from rsalab.config.matrix import OneOrMore, VariantName
+from rsalab.config.matrix import MAX_WORKERS, EngineName, OneOrMore, VariantName
 from rsalab.config.section import AnyCase, Section, mistake
 from rsalab_analysis.runs.cell import Operation
 from rsalab_analysis.runs.stored_claim import MAX_CLAIMS, printed_figures
@@ -52,16 +52,15 @@ def _as_items(value: Any) -> Any:
 Ratio = Annotated[str, BeforeValidator(_as_ratio), WithJsonSchema({"type": ["number", "string"]})]
 Sentence = Annotated[str, BeforeValidator(_as_sentence)]
 Notes = Annotated[list[Sentence], BeforeValidator(_as_items)]
-# Only the matrix knows which engines there are, so the plan checks the names.
-_EngineName = Annotated[str, AnyCase]
 
 
 class Side(Section):
     """One of the two things that a claim compares."""
 
     variant: VariantName | None = Field(None, description="By default the baseline's.")
-    engine: _EngineName | None = Field(None, description="By default the claim's `engines`.")
+    engine: EngineName | None = Field(None, description="By default the claim's `engines`.")
     threads: int | None = Field(None, ge=1, le=16, description="By default 1.")
+    workers: int | None = Field(None, ge=1, le=MAX_WORKERS, description="By default 1.")
     os: Annotated[Literal["linux", "windows", "macos"] | None, AnyCase] = Field(
         None, description="Give it on both sides or on neither."
     )
@@ -79,7 +78,7 @@ class Claim(Section):
         description="With several sizes, the claim is about their geometric mean."
     )
     operation: Annotated[Operation, AnyCase]
-    engines: OneOrMore[_EngineName] | None = Field(
+    engines: OneOrMore[EngineName] | None = Field(
         None,
         description="For a side that names none. Each gets a verdict. By default the baseline's.",
     )

@@ -71,6 +71,9 @@ def load_config(name_or_path: str | Path, overrides: Sequence[str] = ()) -> Conf
         )
     if "name" not in map(plain_key, data):
         data["name"] = path.stem[:MAX_NAME_LENGTH]
+    written = {plain_key(key): value for key, value in data.items()}
+    if written.get("claims") and "study" not in written:  # so that `--set name=` keeps the study
+        data["study"] = str(written["name"])
     for override in overrides:
         data = apply_override(data, override, origin)
     config = check_config(data, origin, path.absolute().parent)
@@ -80,12 +83,12 @@ def load_config(name_or_path: str | Path, overrides: Sequence[str] = ()) -> Conf
 
 def _check_study(config: Config) -> None:
     """Not in `check_config`, since a stored run must resume whatever study it names."""
-    if not config.study:
+    if not config.study or config.claims:
         return
-    from rsalab_analysis.claims import STUDIES  # slow to load, and most configs name no study
+    from rsalab_analysis.claims import built_in_studies  # slow to load, and seldom needed
 
-    if config.study not in STUDIES:
+    if config.study not in built_in_studies():
         raise InputError(
             f"{config.place_of('study')}: there is no study `{config.study}`. "
-            f"{suggestion(config.study, STUDIES)}"
+            f"{suggestion(config.study, built_in_studies())} For one of your own, add `claims`."
         )

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
+from rsalab.config.claims import Claims, Notes, Sentence
 from rsalab.config.document import KeyPath, Origin
 from rsalab.config.matrix import Baseline, Matrix, OneOrMore
 from rsalab.config.program_specs import BUILT_IN_ENGINES, ProgramSpecs
@@ -44,8 +45,13 @@ class Config(Section):
 
     name: Name = "run"
     study: Annotated[str | None, AnyCase] = Field(
-        None, description="The id of the published study that this run replicates."
+        None,
+        description="The id of its study: by default `name`, or without `claims` a built-in one.",
     )
+    title: Sentence | None = Field(None, description="What the study is about, in a few words.")
+    citation: Sentence | None = Field(None, description="Where the claims were published.")
+    notes: Notes = Field(default=[], description="What a reader should know about its figures.")
+    claims: Claims = Field(default=[], description="Each gets a verdict.")
     targets: TargetSpecs = Field(description="Where to measure. The first is the baseline.")
     fallback: TargetSpecs | None = Field(
         None,
@@ -103,6 +109,12 @@ class Config(Section):
         """The file, line and key of a value, for a mistake that is found after loading."""
         at: KeyPath = path
         return self._origin.describe(at)
+
+    def is_from_file(self, key: str) -> bool:
+        """Whether it is just as a config file has it: not from `--set`, nor from a stored run."""
+        origin = self._origin
+        places = [place for at, place in origin.places.items() if at[:1] == (key,)]
+        return bool(places) and all(place.startswith(origin.source) for place in places)
 
     @model_validator(mode="after")
     def _engines_exist(self) -> Self:

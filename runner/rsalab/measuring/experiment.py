@@ -14,6 +14,7 @@ from rsalab.errors import InputError
 from rsalab.locations import shipped
 from rsalab.measuring.agenda import first_rounds
 from rsalab.measuring.attempt import attempt
+from rsalab.measuring.controller import controller_id
 from rsalab.planning.cells import make_plan
 from rsalab.planning.selection import Selection, select_targets
 from rsalab.tools.build import source_sha256
@@ -66,6 +67,7 @@ def start_run(selection: Selection, out: Path | None, precedent: Precedent | Non
         rsalab_version=version("rsalab"),
         commit=_commit(),
         source_sha256=source_sha256(),
+        controller=controller_id(),
         config=StoredConfig.model_validate(config.model_dump(mode="json")),
         rounds=first_rounds(config),
         same_within=config.same_within,
@@ -76,6 +78,7 @@ def start_run(selection: Selection, out: Path | None, precedent: Precedent | Non
         },
         cells=plan.cells,
         baseline=plan.baseline,
+        claims=plan.claims,
         engines=plan.engines,
         variants=plan.variants,
         exclusions=plan.exclusions,

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 
 from rsalab.config.model import Config
 from rsalab.errors import InputError
+from rsalab.planning.claims import planned_claims
 from rsalab.programs.base import Support
 from rsalab.programs.registry import Programs
 from rsalab_analysis.errors import suggestion
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.manifest import EngineRecord, Exclusion, VariantRecord
+from rsalab_analysis.runs.stored_claim import StoredClaim
 from rsalab_analysis.runs.stored_config import Subject
 
 
@@ -20,6 +22,7 @@ class Plan:
     supported: dict[Cell, Support] = field(default_factory=dict)
     exclusions: list[Exclusion] = field(default_factory=list)
     baseline: Subject = field(default_factory=Subject)
+    claims: list[StoredClaim] = field(default_factory=list)
 
     @property
     def keys(self) -> list[tuple[str, int]]:
@@ -57,6 +60,7 @@ def make_plan(config: Config) -> Plan:
             f"{first.cell}: {first.reason}"
         )
     plan.baseline = _baseline(config, plan)
+    plan.claims = planned_claims(config, plan.cells, plan.baseline, plan.programs)
     return plan
 
 

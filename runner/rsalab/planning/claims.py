@@ -1,9 +1,11 @@
 """From the config's claims to those that the run stores."""
 
-from collections.abc import Callable, Sequence
+import contextlib
+from collections.abc import Sequence
 
 from rsalab.config.model import Config
 from rsalab.errors import InputError
+from rsalab.programs.registry import Programs
 from rsalab_analysis.errors import suggestion
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.stored_claim import StoredClaim
@@ -11,9 +13,8 @@ from rsalab_analysis.runs.stored_config import Subject
 
 
 def planned_claims(
-    config: Config, cells: Sequence[Cell], baseline: Subject, full_name: Callable[[str], str]
+    config: Config, cells: Sequence[Cell], baseline: Subject, programs: Programs
 ) -> list[StoredClaim]:
-    """`full_name` spells a variant as the cells do."""
     if config.study and not config.claims:
         from rsalab_analysis.claims import built_in_studies  # slow to load, and seldom needed
 
@@ -23,7 +24,8 @@ def planned_claims(
     for number, written in enumerate(config.claims):
         claim = StoredClaim.from_written(written.model_dump()).completed(baseline.or_usual(cells))
         for side in (claim.fast, claim.slow):
-            side.variant = full_name(str(side.variant))
+            with contextlib.suppress(InputError):  # a program's own variant has no other name
+                side.variant = programs.rsabench.shape(str(side.variant), claim.bits[0]).variant
         if any(claim.id == other.id for other in claims):
             place = config.place_of("claims", number, "id")
             raise InputError(f"{place}: an earlier claim is called `{claim.id}` too. Rename one.")

@@ -15,7 +15,7 @@ from rsalab_analysis.runs.stored_config import StoredConfig
 WORK_KEYS = (
     "name", "study", "matrix", "rounds", "precision", "time_budget", "boots",
     "seconds_per_sample", "timeout", "same_within", "pin", "seed", "baseline", "seconds_in_turns",
-    "max_path", "reference",
+    "max_path", "reference", "title", "citation", "notes", "claims",
 )  # fmt: skip
 _TARGET_KEYS = ("kind", "os", "cpus", "memory_mb", "quiet")
 _LEFT_OUT = "The cause is left out of bundles, since it may name a path or a host."
@@ -67,6 +67,8 @@ def _shareable_config(config: StoredConfig, scrub: _Scrubber) -> StoredConfig:
         new: {key: specs[old][key] for key in _TARGET_KEYS if key in specs[old]}
         for old, new in scrub.names(list(specs)).items()
     }
+    if config.study:  # by default the name of its file
+        work["study"] = scrub.text(config.study)
     return StoredConfig.model_validate(work | {"name": scrub.text(config.name), "targets": targets})
 
 
