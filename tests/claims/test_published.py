@@ -1,26 +1,45 @@
-"""The claims and oddities against figures worked out apart from the code."""
+"""The built-in studies against figures worked out apart from their files."""
 
 import pandas as pd
 import pytest
 
 import support
-from rsalab_analysis.claims import CLAIMS, STUDIES, published_figures
+from rsalab_analysis.claims import built_in_studies
 
-BY_ID = {(claim.study, claim.id): claim for claim in CLAIMS}
-
-
-def test_the_figures_are_the_public_ones():
-    public = pd.read_csv(support.public_file("published.csv"))
-    assert published_figures()["value"].tolist() == public["value"].tolist()
+STUDIES = built_in_studies()
+BY_ID = {(study.id, claim.id): claim for study in STUDIES.values() for claim in study.claims}
 
 
-def test_ids_are_unique_and_every_study_has_claims():
-    assert len(BY_ID) == len(CLAIMS)
-    assert {claim.study for claim in CLAIMS} == set(STUDIES) == set(published_figures()["study"])
+def test_the_five_studies_have_55_claims_and_a_citation_each():
+    assert (len(STUDIES), len(BY_ID)) == (5, 55)
+    assert all(study.title and study.citation and study.notes for study in STUDIES.values())
+
+
+def test_every_quotient_is_of_the_public_figures_of_its_own_two_sides():
+    public = pd.read_csv(support.public_file("published.csv"), keep_default_na=False)
+    quotients = {key: claim for key, claim in BY_ID.items() if claim.figures}
+    assert len(quotients) == 40
+    for (study, id), claim in quotients.items():
+        rows = public[(public["study"] == study) & (public["bits"] == claim.bits[0])]
+        if claim.is_across_systems:
+            rows = rows[rows["table"] == id.removeprefix("table")[0]]
+            found = [rows[rows["os"] == side.os] for side in (claim.fast, claim.slow)]
+        else:  # times, so the slow side's is on top
+            rows = rows[rows["operation"] == claim.operation]
+            found = [
+                rows[(rows["variant"] == side.variant) & (rows["engine"] == (side.engine or ""))]
+                for side in (claim.slow, claim.fast)
+            ]
+        assert claim.figures == [side["value"].item() for side in found], id
+
+
+def test_each_claim_says_its_own_ratio():
+    for claim in BY_ID.values():
+        assert f" {claim.ratio:.{2 if claim.ratio < 10 else 1}f}× " in claim.says
 
 
 def test_linux_is_said_to_lead_by_7_to_39_percent_in_16_cells():
-    gains = [round(100 * (c.published - 1)) for c in CLAIMS if c.study == "assa-agyei2023"]
+    gains = [round(100 * (claim.ratio - 1)) for claim in STUDIES["assa-agyei2023"].claims]
     assert (len(gains), min(gains), max(gains)) == (16, 7, 39)
 
 
@@ -40,18 +59,15 @@ def test_linux_is_said_to_lead_by_7_to_39_percent_in_16_cells():
     ],
 )
 def test_published_ratios(study, claim, ratio):
-    assert BY_ID[study, claim].published == pytest.approx(ratio, abs=0.005)
+    assert BY_ID[study, claim].ratio == pytest.approx(ratio, abs=0.005)
 
 
-@pytest.mark.parametrize(
-    ("study", "arithmetic"),
-    [
-        ("assa-agyei2023", "within 3.1%"),
-        ("sulaiman2026", "0.1667 s / 0.00223 s = 74.8"),
-        ("liu2010", "EA1M3RSA 5.19 against 5.60"),
-        ("esmaeildoust2020", "0.635 / 0.273 = 2.33"),
-        ("ijafrc2014", "31.2 ms / 84.6 ms = 0.37"),
-    ],
-)
-def test_oddities_show_their_arithmetic(study, arithmetic):
-    assert arithmetic in " ".join(STUDIES[study].oddities)
+def test_the_key_generation_tables_are_signing_and_verifying_within_the_noted_bound():
+    claims = STUDIES["assa-agyei2023"].claims
+    errors = [
+        abs(printed / (rate * titled.bits[0] / 1e6) - 1)
+        for titled, rates in zip(claims[:8], claims[8:], strict=True)
+        for printed, rate in zip(titled.figures, rates.figures, strict=True)
+    ]
+    assert 0.030 < max(errors) <= 0.031
+    assert "within 3.1%" in " ".join(STUDIES["assa-agyei2023"].notes)

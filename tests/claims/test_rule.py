@@ -3,7 +3,13 @@ import math
 import numpy as np
 import pytest
 
-from rsalab_analysis.claims import CLAIMS, RULE, VERDICTS, judge
+from rsalab.config.claims import LEAST_RATIO, MOST_RATIO
+from rsalab_analysis.claims import RULE, VERDICTS, built_in_studies, judge
+from rsalab_analysis.claims.rule import shares
+from rsalab_analysis.runs.stored_claim import MAX_CLAIMS
+
+RATIOS = [claim.ratio for study in built_in_studies().values() for claim in study.claims]
+RATIOS += [LEAST_RATIO, MOST_RATIO]
 
 
 @pytest.mark.parametrize(
@@ -37,18 +43,37 @@ def test_a_wider_interval_never_gives_a_stronger_or_opposite_verdict():
         "inconclusive": {"inconclusive"},
     }
     rng = np.random.default_rng(1)
-    for claim in CLAIMS:
+    for ratio in RATIOS:
         for logs in rng.normal(0.5, 0.6, (100, 4)):
-            lowest, low, high, highest = np.sort(claim.published**logs)
-            narrow = judge(claim.published, low, high).verdict
-            assert judge(claim.published, lowest, highest).verdict in may_become[narrow]
+            lowest, low, high, highest = np.sort(ratio**logs)
+            narrow = judge(ratio, low, high).verdict
+            assert judge(ratio, lowest, highest).verdict in may_become[narrow]
 
 
 def test_every_claim_can_be_reproduced_and_contradicted():
-    for claim in CLAIMS:
-        assert judge(claim.published, claim.published, claim.published).verdict == "reproduced"
-        assert judge(claim.published, 0.99, 1.01).verdict == "contradicted"
+    for ratio in RATIOS:
+        assert judge(ratio, ratio, ratio).verdict == "reproduced"
+        assert judge(ratio, 0.99, 1.01).verdict == "contradicted"
 
 
 def test_the_rule_defines_every_verdict():
     assert all(f"{verdict.capitalize()}:" in RULE for verdict in VERDICTS)
+
+
+@pytest.mark.parametrize(
+    ("published", "low", "high", "reason"),
+    [
+        (75, 0.97, 1.03, "There is little or no gap:"),
+        (75, 0.99, 0.995, "There is little or no gap:"),
+        (75, 0.05, 0.2, "The reverse holds:"),
+        (75, 0.01, 1.2, "The gap is far smaller than published, or reversed:"),  # about 0.11
+        (75, 1.3, 1.5, "The gap is far smaller than published:"),
+        (1.075, 1.057, 1.09, "The interval is within 1.056 to 1.1."),
+    ],
+)
+def test_a_reason_fits_the_whole_interval(published, low, high, reason):
+    assert judge(published, low, high).reason.startswith(reason)
+
+
+def test_the_largest_study_spends_just_its_chance_of_error():
+    assert sum(1 / shares(place) for place in range(MAX_CLAIMS)) == pytest.approx(1)

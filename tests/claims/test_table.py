@@ -2,9 +2,12 @@
 
 import pytest
 
-from rsalab.config.load import load_config
-from rsalab_analysis.claims import CLAIMS, STUDIES, claims_table
+from rsalab_analysis.claims import built_in_studies, claims_table
+from rsalab_analysis.claims.table import claim_questions
 from rsalab_analysis.runs.manifest import Exclusion
+from rsalab_analysis.runs.run import Run
+from rsalab_analysis.runs.stored_claim import StoredClaim
+from rsalab_analysis.runs.stored_config import StoredConfig
 from rsalab_analysis.statistics import paired_ratio
 from synthetic import make_cells, make_run, make_target
 
@@ -21,6 +24,30 @@ def rows(claim, *runs):
 def row(claim, *runs):
     (only,) = rows(claim, *runs)
     return only
+
+
+def naming(study, run):
+    """As a run of format 1 does, which stores no claims."""
+    config = StoredConfig(study=study)
+    return Run(run.manifest.model_copy(update={"config": config}), run.samples)
+
+
+def asked(claim, run):
+    """The row of a built-in claim, in a run that names its study."""
+    studies = built_in_studies().values()
+    (study,) = (it.id for it in studies if claim in [each.id for each in it.claims])
+    return row(claim, naming(study, run))
+
+
+def own_claim(id="mine", ratio=2.0, **keys):
+    sides = {"fast": {"variant": "multiprime-3"}, "slow": {}}
+    usual = {"says": "It is faster.", "bits": 2048, "operation": "decrypt", **sides}
+    return StoredClaim.from_written({"id": id, "ratio": ratio, **usual, **keys})
+
+
+def own_run(*claims, **fields):
+    fields = {"cells": THREE_PRIMES, "config": {"study": "own"}} | fields
+    return make_run(claims=list(claims), **fields)
 
 
 @pytest.mark.parametrize(
@@ -58,7 +85,7 @@ def test_each_engine_gets_its_own_verdict():
 )
 def test_an_unfair_pair_neither_confirms_nor_refutes(windows, reason):
     run = make_run({"linux": 1.19, "windows": 1.0}, SIGN, targets={"windows": windows})
-    found = row("table4-sign-512", run)
+    found = asked("table4-sign-512", run)
     assert found.verdict == "not testable"
     assert reason in found.reason
     assert found.measured != found.measured  # NaN: no figure to quote
@@ -80,14 +107,14 @@ def test_a_75_fold_gap_that_is_not_there_is_contradicted_even_by_a_noisy_run():
 
 def test_a_mean_needs_all_of_its_sizes():
     assert row("multiprime-3", make_run(cells=THREE_PRIMES)).verdict == "reproduced"
-    found = row("multiprime-3", make_run(cells=THREE_PRIMES[:-1]))
+    found = asked("multiprime-3", make_run(cells=THREE_PRIMES[:-1]))
     assert found.verdict == "not testable"
     assert "multiprime-3 3072 decrypt" in found.reason
 
 
 def test_a_void_cell_gives_its_reason():
     void = Exclusion(cell=THREE_PRIMES[0], status="void", reason="The checksums differ.")
-    found = row("multiprime-3", make_run(cells=THREE_PRIMES, exclusions=[void]))
+    found = asked("multiprime-3", make_run(cells=THREE_PRIMES, exclusions=[void]))
     assert found.verdict == "not testable"
     assert "checksums differ" in found.reason
 
@@ -102,14 +129,14 @@ def test_variants_can_be_judged_under_wine_but_not_on_an_emulated_cpu():
     targets = {"vm": make_target(emulated=True)}
     both = make_run({"vm": 1.0, "wine": 1.0}, THREE_PRIMES, targets=targets)
     assert row("multiprime-3", both).target == "wine (Wine, not Windows)"
-    found = row("multiprime-3", make_run({"vm": 1.0}, THREE_PRIMES, targets=targets))
+    found = asked("multiprime-3", make_run({"vm": 1.0}, THREE_PRIMES, targets=targets))
     assert (found.verdict, found.target) == ("not testable", "vm (emulated CPU)")
 
 
 def test_threads_need_cores():
     cells = make_cells(["multiprime-3"], [1024], ["decrypt"], ["mont", "division"], [1, 3])
     run = make_run(cells=cells, targets={"linux": make_target(facts={"cores": 2})})
-    assert "needs 3 cores" in row("parallel-montgomery-decrypt-1024", run).reason
+    assert "needs 3 cores" in asked("parallel-montgomery-decrypt-1024", run).reason
     assert row("montgomery-decrypt-1024", run).verdict == "same direction"
 
 
@@ -129,25 +156,47 @@ def test_a_study_s_own_run_speaks_for_it():
     assert len(rows("multiprime-3", other, make_run(cells=THREE_PRIMES))) == 2
 
 
-def test_with_no_run_every_claim_is_still_listed():
-    table = claims_table([])
-    assert table["claim"].tolist() == [claim.id for claim in CLAIMS]
-    assert set(table["verdict"]) == {"not testable"}
+def test_a_run_lists_only_the_claims_that_it_names_or_can_test():
+    assert claims_table([]).empty and claims_table([make_run()]).empty
+    tested = claims_table([make_run(cells=THREE_PRIMES)])
+    assert tested["claim"].tolist() == ["multiprime-3", "multiprime-3-theory"]
+    named = claims_table([naming("ijafrc2014", make_run(cells=THREE_PRIMES))])
+    assert named["study"].value_counts().to_dict() == {"ijafrc2014": 8, "liu2010": 2}
 
 
-@pytest.mark.parametrize("study", STUDIES)
-def test_a_preset_holds_every_cell_of_its_study_s_claims(study):
-    config = load_config(study)
-    cells = [
-        cell
-        for m in config.matrix
-        for cell in make_cells(m.variants, m.bits, m.operations, m.engines, m.threads)
-    ]
-    speeds = dict.fromkeys(config.targets, 1.0)
-    run = make_run(speeds, dict.fromkeys(cells), config=config.model_dump(mode="json"))
-    table = claims_table([run])
-    assert config.study == study
-    assert "not testable" not in set(table.loc[table["study"] == study, "verdict"])
+@pytest.mark.parametrize("added", [1, 19, 99])
+def test_added_claims_change_no_other_interval_in_any_study(added):
+    before = claims_table([own_run(own_claim())])
+    more = (own_claim(f"more-{number}") for number in range(added))
+    after = claims_table([own_run(own_claim(), *more)])
+    assert len(before) == 3
+    assert after[~after["claim"].str.startswith("more")].reset_index(drop=True).equals(before)
+
+
+def test_stored_claims_replace_the_built_in_ones_of_their_study():
+    run = own_run(own_claim("multiprime-3", 75), config={"study": "liu2010"})
+    assert claims_table([run])[["published", "verdict"]].values.tolist() == [[75, "same direction"]]
+
+
+def test_two_versions_of_a_claim_are_kept_apart():
+    runs = own_run(own_claim(ratio=2)), own_run(own_claim(ratio=4), seed=2)
+    found = [(it.published, it.verdict) for it in rows("mine", *runs)]
+    assert found == [(2, "reproduced"), (4, "same direction")]
+
+
+def test_a_claim_within_one_system_is_tested_only_there():
+    claim = own_claim(fast={"variant": "multiprime-3", "os": "windows"}, slow={"os": "windows"})
+    speeds = {"linux": 1, "wine": 1, "windows": 1}
+    assert row("mine", own_run(claim, speeds=speeds)).target == "windows"
+    assert row("mine", own_run(claim)).reason == "It needs a Windows target in one run."
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_run_goes_on_just_while_its_verdict_is_inconclusive(seed):
+    config = {"study": "own", "rounds": "auto"}
+    run = own_run(own_claim(), config=config, rounds=5, noise=0.02 * (seed + 1), seed=seed)
+    ((_, is_settled),) = claim_questions(run)
+    assert is_settled == (row("mine", run).verdict != "inconclusive")
 
 
 @pytest.mark.parametrize(
@@ -166,7 +215,7 @@ def test_variants_are_judged_on_scalar_arithmetic(engines, mont_path, measured):
 
     cells = make_cells(["crt", "multiprime-3"], LIU_SIZES, ["decrypt"], engines)
     targets = {"linux": make_target(facts={"path_mont": mont_path})}
-    found = row("multiprime-3", make_run({"linux": 1}, cells, seconds=seconds, targets=targets))
+    found = asked("multiprime-3", make_run({"linux": 1}, cells, seconds=seconds, targets=targets))
     if measured:
         assert found.measured == pytest.approx(measured, rel=0.01)
     else:

@@ -7,7 +7,7 @@ import re
 import pytest
 
 from rsalab_analysis.runs.loading import load_run
-from rsalab_analysis.statistics import pooled_comparisons
+from rsalab_analysis.statistics import pooled_table
 from rsalab_reports.export import export_frame
 from rsalab_reports.page import render_report
 from synthetic import make_cells, make_run, true_seconds, with_samples
@@ -114,7 +114,7 @@ def test_a_pooled_sentence_counts_its_own_rows(targets, seed):
     times = {(name, cell): chance.choice([1e-3, 2e-3]) for name in "abcde" for cell in cells}
     speeds = dict.fromkeys("abcde"[:targets], 1.0)
     runs = [make_run(speeds, cells, seed=n, seconds=lambda *key: times[key]) for n in range(4)]
-    sentence, table = headline(*runs), pooled_comparisons(runs)
+    sentence, table = headline(*runs), pooled_table(runs)
     verdicts = list(table.loc[table["target"] == re.search("“(.)”", sentence)[1], "verdict"])
     for verdict, words in (("faster", "faster"), ("slower", "slower"), ("same", "as fast")):
         assert sum(map(int, re.findall(rf"{words} in (\d+)", sentence))) == verdicts.count(verdict)

@@ -13,7 +13,7 @@ import pytest
 
 from rsalab_analysis.runs.bundle.writing import write_bundle
 from rsalab_analysis.runs.loading import load_run
-from rsalab_analysis.statistics import pooled_comparisons
+from rsalab_analysis.statistics import pooled_table
 from synthetic import START, make_cells, make_run, make_target, save_run, with_samples
 
 
@@ -55,7 +55,7 @@ def test_a_later_import_of_more_repeats_replaces_the_first(cases, call):
 def test_only_independent_figures_with_a_spread_are_pooled(cases, call, speeds, has_interval):
     for out, (old, new) in {"r1": speeds[:2], "r2": speeds[2:]}.items():
         call("import", speed_file("old.txt", old), speed_file("new.txt", new), "--out", out)
-    pooled = pooled_comparisons([load_run("r1"), load_run("r2")])
+    pooled = pooled_table([load_run("r1"), load_run("r2")])
     assert pooled["ratio_low"].notna().any() == has_interval
     assert set(pooled["verdict"]) <= {"inconclusive"} or has_interval
 

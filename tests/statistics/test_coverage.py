@@ -14,7 +14,7 @@ from rsalab_analysis.statistics import (
     PILOT_ROUNDS,
     comparisons_table,
     contrast_table,
-    pooled_comparisons,
+    pooled_table,
     rounds_needed,
     scaling_table,
     throughput_table,
@@ -109,7 +109,7 @@ def test_machines_are_a_level():
             targets={"a": record, "b": record},
         )
 
-    pooled = pooled_comparisons([run_on(name, seed) for seed, name in enumerate("XYZ")])
+    pooled = pooled_table([run_on(name, seed) for seed, name in enumerate("XYZ")])
     assert LEAST <= covered(pooled, 0.9, "single_low", "single_high") < 0.99
 
 

@@ -14,7 +14,7 @@ from rsalab_analysis.statistics import (
     comparisons_table,
     contrast_table,
     hole_table,
-    pooled_comparisons,
+    pooled_table,
     round_table,
     rounds_needed,
     scaling_table,
@@ -35,7 +35,7 @@ TABLES = [
     scaling_table,
     hole_table,
     lambda run: contrast_table(run, "bits", 1024),
-    lambda run: pooled_comparisons([run]),
+    lambda run: pooled_table([run]),
 ]
 
 
@@ -180,20 +180,20 @@ def test_contrasts_and_scaling_find_the_truth():
 
 def on_machine(name, speeds, seed):
     targets = {target: make_target(facts={"cpu_model": name}) for target in speeds}
-    return make_run(speeds, seed=seed, targets=targets)
+    return make_run(speeds, seed=seed, targets=targets, controller=name)
 
 
 def test_each_machine_counts_once_in_a_pooled_ratio():
     runs = [on_machine("X", {"a": 1, "b": 0.5}, seed) for seed in range(5)]
     other_baseline = on_machine("Y", {"b": 2, "a": 1}, 9)
-    row = pooled_comparisons([*runs, runs[0], other_baseline]).iloc[0]
+    row = pooled_table([*runs, runs[0], other_baseline]).iloc[0]
     assert (row.runs, row.machines, row.verdict) == (6, 2, "inconclusive")
     assert row.ratio == pytest.approx(1, rel=0.01)
 
 
 def test_wine_is_not_pooled_with_windows():
     wine = make_run(TWO, seed=2, targets={"windows": make_target("windows", wine=True)})
-    assert pooled_comparisons([make_run(TWO), wine]).empty
+    assert pooled_table([make_run(TWO), wine]).empty
 
 
 def test_the_stopping_rule_ends_only_with_tight_intervals():

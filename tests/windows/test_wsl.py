@@ -148,7 +148,8 @@ def test_the_two_sides_are_one_cpu_for_a_claim_about_windows(linux, windows, obs
         "linux": make_target("linux", facts=guest, **linux),
         "windows": make_target("windows", facts={"cores": 8, "hypervisor": None}, **windows),
     }
-    run = make_run({"linux": 1.19, "windows": 1.0}, make_cells(bits=[512]), targets=targets)
+    study, cells = {"study": "assa-agyei2023"}, make_cells(bits=[512])
+    run = make_run({"linux": 1.19, "windows": 1.0}, cells, targets=targets, config=study)
     (found,) = claims_table([run]).query("claim == 'table4-sign-512'").itertuples()
     assert found.target.startswith("linux (WSL 2, under Hyper-V) ÷ windows")
     assert found.verdict == ("not testable" if obstacle else "reproduced")

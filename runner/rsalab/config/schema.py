@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from rsalab.config.claims import Claim
 from rsalab.config.inventory_spec import InventorySpec
 from rsalab.config.matrix import Matrix
 from rsalab.config.model import Config
@@ -18,6 +19,8 @@ def config_schema() -> dict[str, Any]:
     axes.update({name: _one_or_more(axis) for name, axis in axes.items()})
     inventory = schema["$defs"][InventorySpec.__name__]["properties"]
     inventory["path"] = _one_or_more(inventory["path"])
+    claim = schema["$defs"][Claim.__name__]["properties"]
+    claim["bits"] = _one_or_more(claim["bits"])
     keys = schema["properties"]
     keys["matrix"] = _one_or_more(keys["matrix"])
     for targets in (keys["targets"], keys["fallback"]["anyOf"][0]):
