@@ -92,7 +92,9 @@ def test_one_student_with_real_windows_still_leads_with_their_own_verdicts():
 
 
 def test_the_runs_of_one_computer_count_once():
-    again = [make_student("vms", 1, cells=SIGN, noise=0.004 + n / 1e4, run_id=str(n)) for n in (1, 2)]
+    again = [
+        make_student("vms", 1, cells=SIGN, noise=0.004 + n / 1e4, run_id=str(n)) for n in (1, 2)
+    ]
     (row,) = pooled_table(again).itertuples()
     assert (row.runs, row.machines) == (2, 1)
     assert answer(again).startswith("On one machine (2 runs),")

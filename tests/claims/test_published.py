@@ -25,7 +25,7 @@ def test_every_quotient_is_of_the_public_figures_of_its_own_two_sides():
             rows = rows[rows["table"] == id.removeprefix("table")[0]]
             found = [rows[rows["os"] == side.os] for side in (claim.fast, claim.slow)]
         else:  # times, so the slow side's is on top
-            rows = rows[rows["operation"] == claim.operation]
+            rows = rows[rows["operation"] == claim.operation].replace({"mont": "scalar"})
             found = [
                 rows[(rows["variant"] == side.variant) & (rows["engine"] == (side.engine or ""))]
                 for side in (claim.slow, claim.fast)

@@ -82,7 +82,9 @@ def _unfit(claim: StoredClaim, target: TargetRecord) -> str | None:
         return f"An emulated CPU has costs of its own, {cannot}"
     threads = max((side.threads or 1) * (side.workers or 1) for side in (claim.fast, claim.slow))
     if threads > 1 and (machine.cores or 0) < threads:
-        return f"It needs {threads} cores, and the target has {machine.cores or 'an unknown number'}."
+        return (
+            f"It needs {threads} cores, and the target has {machine.cores or 'an unknown number'}."
+        )
     return None
 
 

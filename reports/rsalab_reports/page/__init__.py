@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rsalab_analysis.claims import STUDIES
 from rsalab_analysis.runs.copies import distinct_runs
 from rsalab_analysis.runs.run import Run
 from rsalab_reports.page.appendix import method_section
@@ -19,7 +18,7 @@ from rsalab_reports.page.replication import claims_section
 from rsalab_reports.page.scaling import scaling_section
 from rsalab_reports.page.service import service_section
 from rsalab_reports.page.settling import next_step
-from rsalab_reports.page.several_runs import pooled_section, side_by_side_section
+from rsalab_reports.page.several_runs import several_runs_page
 from rsalab_reports.page.systems import systems_section
 from rsalab_reports.page.systems_answer import systems_answer
 from rsalab_reports.page.trust import notices, trust_section
@@ -47,7 +46,7 @@ def render_report(
     runs = distinct_runs(runs)
     names = _distinct([given[run] for run in runs])
     findings = dict(zip(names, map(Findings, runs), strict=True))
-    claims = claims_section(runs)
+    claims = claims_section(dict(zip(runs, names, strict=True)))
     if len(runs) == 1:
         page = _one_run(*findings.popitem(), claims, source)
     else:
@@ -105,47 +104,19 @@ def _one_run(name: str, found: Findings, claims: Section | None, source: str | N
 
 
 def _several(runs: dict[str, Findings], claims: Section | None) -> Page:
-    pooled = pooled_section(runs)
-    leads = [claims, pooled] if _are_replications(runs) else [pooled, claims]
-    sections = list(filter(None, leads))
-    if sections and (pooled or _are_replications(runs)):
-        answer, details = sections[0].answer, sections[0].details
-    else:
-        answer = f"These {len(runs)} runs share no comparison between systems, so none is pooled."
-        details = ["They stand side by side below, and then each gives its own answer."]
-    each = [_run_fold(number, *run) for number, run in enumerate(runs.items(), 1)]
-    sections += [
-        side_by_side_section(runs),
-        Section("each", "Each run in full", each, short="Each run"),
-    ]
-    by_notice: dict[Callout, list[str]] = {}
-    for label, found in runs.items():
-        for notice in notices(found):
-            by_notice.setdefault(notice, []).append(label)
-    shown = [
-        notice
-        if len(labels) == len(runs)
-        else replace(notice, title=f"{listed(labels)}: {notice.title}")
-        for notice, labels in by_notice.items()
-    ]
-    subtitle = f"RSA benchmark · {count(len(runs), 'run')}"
-    footer = _footer(list(runs.values()))
-    return Page(listed(runs), subtitle, shown, answer, details, sections, footer)
-
-
-def _are_replications(runs: dict[str, Findings]) -> bool:
-    """Whether they repeat different studies, so that the claims are what they have in common."""
-    return len({str(found.manifest.config.study) for found in runs.values()} & {*STUDIES}) > 1
+    folds = [_run_fold(number, *run) for number, run in enumerate(runs.items(), 1)]
+    each = Section("each", "Each run in full", folds, short="Each run")
+    return several_runs_page(runs, claims, each, _footer(list(runs.values())))
 
 
 def _run_fold(number: int, label: str, found: Findings) -> Fold:
     if number > _MOST_RUNS_IN_FULL:
         advice = Text("For its charts, build a report of this run alone.", quiet=True)
         trust = replace(trust_section(found), anchor=f"trust-{number}")
-        return Fold(label, [advice, trust], systems_answer(found)[0])
+        return Fold(label, [*notices(found), advice, trust], systems_answer(found)[0])
     sections = _questions(found)
     renamed = [replace(section, anchor=f"{section.anchor}-{number}") for section in sections]
-    return Fold(label, renamed, _lead(found, sections)[0])
+    return Fold(label, [*notices(found), *renamed], _lead(found, sections)[0])
 
 
 def _footer(runs: Sequence[Findings]) -> str:

@@ -8,12 +8,13 @@ from typing import TypeVar
 from pydantic import JsonValue
 
 from rsalab_analysis import statistics
+from rsalab_analysis.machines.systems import UNDER_WINE
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.manifest import Manifest, VariantRecord
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import Ratio, Series
 from rsalab_analysis.statistics.comparisons import baseline_pairs
-from rsalab_reports.page.phrases import OPERATION_NAMES, UNDER_WINE, shorten, system_name
+from rsalab_reports.page.phrases import OPERATION_NAMES, shorten, system_name
 from rsalab_reports.page.rows import ComparisonRow, HoleRow, SummaryRow, ThroughputRow, by_series
 
 Item = TypeVar("Item")

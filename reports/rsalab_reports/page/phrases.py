@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from rsalab_analysis.machines.systems import SYSTEMS, system_title
 from rsalab_analysis.runs.cell import Cell
-from rsalab_analysis.runs.manifest import Manifest, TargetRecord
+from rsalab_analysis.runs.manifest import Manifest
 from rsalab_analysis.statistics import CONFIDENCE, VERDICT_CONFIDENCE
 
 LEVEL = f"{CONFIDENCE:.0%}"
@@ -34,9 +35,6 @@ _RESULTS = {
     "load": "key loads",
     "keygen": "keys",
 }
-_SYSTEMS = {"linux": "Linux", "windows": "Windows", "macos": "macOS"}
-UNDER_WINE = "Windows program under Wine"
-_WSL = {1: "WSL 1", 2: "Linux in WSL 2"}
 BUILDS = "Each system ran a build of its own, so this is not the systems’ own difference."
 LANES_CAVEAT = (
     "The lanes engine works on several messages at once, so its figures are a busy server’s "
@@ -46,24 +44,12 @@ LANES_CAVEAT = (
 
 def system_name(manifest: Manifest, target: str) -> str:
     """A reader's name for a target, unique in its run. It never hides Wine, WSL or emulation."""
-    record = manifest.targets[target]
-    system, marks = _system(record)
-    is_alone = sum(_system(it) == (system, marks) for it in manifest.targets.values()) == 1
+    machines = {name: record.as_machine() for name, record in manifest.targets.items()}
+    machine = machines[target]
+    is_alone = list(map(system_title, machines.values())).count(system_title(machine)) == 1
     # An import's name is often all that says which library or machine it was.
-    if not (system and is_alone) or record.kind == "imported":
-        is_said = system in _SYSTEMS.values() and system.lower() in target.lower()
-        system, marks = f"“{target}”", [*([system] if system and not is_said else []), *marks]
-    return f"{system} ({', '.join(marks)})" if marks else system
-
-
-def _system(target: TargetRecord) -> tuple[str, list[str]]:
-    name = _SYSTEMS.get(target.os, "")
-    if target.wine:
-        name = UNDER_WINE
-    elif isinstance(wsl := target.facts.get("wsl"), int):
-        name = _WSL.get(wsl, name)
-    marks = {"emulated CPU": target.emulated, "imported": target.kind == "imported"}
-    return name, [mark for mark, applies in marks.items() if applies]
+    is_plain = is_alone and machine.os in SYSTEMS and machine.kind != "imported"
+    return system_title(machine, None if is_plain else target)
 
 
 def work_name(bits: int, operation: str) -> str:

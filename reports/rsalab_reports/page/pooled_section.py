@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 
 from rsalab_analysis.runs.run import Run
-from rsalab_reports import digits
 from rsalab_reports.charts.bars import Bar, bar_chart
 from rsalab_reports.charts.drawing import draw
 from rsalab_reports.charts.forest import ForestRow, forest_chart
@@ -139,7 +138,10 @@ def _measure(it: Pooled, measure: study.Measure) -> list[Figure]:
         [
             str(cell.bits),
             *([cell.engine] if several_engines else []),
-            *(throughput_beside(s, own[cell]) for s in _speeds(own[cell], measure.scale(cell.bits))),
+            *(
+                throughput_beside(s, own[cell])
+                for s in _speeds(own[cell], measure.scale(cell.bits))
+            ),
             *ratio_and_verdict(own[cell], it.is_shared(cell.engine)),
             *(paper.values(cell.bits) if paper else []),
         ]
@@ -166,7 +168,11 @@ def _measure(it: Pooled, measure: study.Measure) -> list[Figure]:
 def _every(it: Pooled) -> Table:
     columns = [*CELL_HEADINGS, number("Ratio", f"{VERDICT_LEVEL} interval"), Column("Verdict")]
     rows: Rows = [
-        [*cell_values(row.cell), *ratio_and_verdict(row, it.is_shared(row.engine)), str(row.machines)]
+        [
+            *cell_values(row.cell),
+            *ratio_and_verdict(row, it.is_shared(row.engine)),
+            str(row.machines),
+        ]
         for row in it.rows[:_MOST_ROWS]
     ]
     note = f"The speed of {it.target} over that of {it.baseline}."

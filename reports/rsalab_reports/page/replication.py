@@ -140,7 +140,9 @@ def _study(study: Study, rows: Sequence[ClaimRow], more: Sequence[Block]) -> lis
     else:
         reasons = {row.reason for row in rows}
         hint = reasons.pop() if len(reasons) == 1 else ""
-        blocks.append(Fold(f"{count(len(rows), 'claim')}, not testable here.", [_table(rows)], hint))
+        blocks.append(
+            Fold(f"{count(len(rows), 'claim')}, not testable here.", [_table(rows)], hint)
+        )
     blocks += more
     if notes := [Text(note) for note in study.notes]:
         blocks.append(Fold("What to know about its figures", notes, count(len(notes), "note")))
@@ -169,7 +171,9 @@ def _numbers(rows: Sequence[ClaimRow]) -> dict[tuple[str, str, str, float], int]
     return {claim: place for place, claim in enumerate(dict.fromkeys(map(_identity, rows)), 1)}
 
 
-def _figure(rows: Sequence[ClaimRow], title: str = "Our ratios beside the published ones") -> Figure:
+def _figure(
+    rows: Sequence[ClaimRow], title: str = "Our ratios beside the published ones"
+) -> Figure:
     numbers, tested = _numbers(rows), [row for row in rows if digits.known(row.measured)]
     if engines := [row.engine for row in tested if isinstance(row, _PooledRow)]:
         charted, places = tested, listed(dict.fromkeys(row.target for row in tested))

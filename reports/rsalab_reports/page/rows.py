@@ -93,15 +93,6 @@ class ComparisonRow(VerdictRow):
 
 
 @dataclass(frozen=True, slots=True)
-class PooledRow(VerdictRow):
-    baseline: str
-    runs: int
-    machines: int
-    baseline_label: str
-    target_label: str
-
-
-@dataclass(frozen=True, slots=True)
 class ScalingRow:
     target: str
     variant: str
@@ -135,15 +126,6 @@ class ClaimRow:
     ci_high: float
     verdict: str
     reason: str
-
-
-@dataclass(frozen=True, slots=True)
-class PublishedRow:
-    study: str
-    table: str
-    os: str
-    bits: int
-    value: float
 
 
 AnyRow = TypeVar("AnyRow", bound="DataclassInstance")

@@ -82,7 +82,9 @@ class PaperColumns:
         self._table, self._windows_first = table, baseline_os == "windows"
 
     def columns(self) -> list[Column]:
-        return [number("Published", "Linux ÷ Windows" if self._windows_first else "Windows ÷ Linux")]
+        return [
+            number("Published", "Linux ÷ Windows" if self._windows_first else "Windows ÷ Linux")
+        ]
 
     def values(self, bits: int) -> list[Value | str]:
         if not (figures := published(self._table, bits)):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rsalab_analysis import statistics
 from rsalab_analysis.machines.facts import Machine
 from rsalab_analysis.machines.likeness import (
     CONFOUNDERS,
@@ -227,14 +228,18 @@ def _two_targets(found: Findings, average: Average) -> tuple[str, list[str]]:
 
 def _verdict_sentence(found: Findings, average: Average, scope: str) -> str:
     target, baseline = found.named(average.target), found.named(found.baseline)
-    if average.verdict == "same":
-        within = band(found.manifest.same_within)
-        return f"{target} and {baseline} are equally fast{scope}, to within {within}"
     if average.verdict == "inconclusive":
         return f"This run cannot tell whether {target} or {baseline} is faster{scope}"
+    return ratio_sentence(target, baseline, average.ratio, found.manifest.same_within, scope)
+
+
+def ratio_sentence(target: str, baseline: str, ratio: Ratio, same_within: float, scope: str) -> str:
+    """Of a ratio that has a verdict."""
+    value, low, high, _ = ratio
+    if statistics.verdict(low, high, same_within) == "same":
+        return f"{target} and {baseline} are equally fast{scope}, to within {band(same_within)}"
     # Said of the winner, so that a percentage always means more throughput.
-    value, low, high, _ = average.ratio
-    if average.verdict == "slower":
+    if value < 1:
         target, baseline, value, low, high = baseline, target, 1 / value, 1 / high, 1 / low
     if value >= 2:
         gain = f"{digits.figure(value, low, high)}× as fast as"

@@ -1,7 +1,6 @@
 """Throughput by key size and target, as bars and as tables, and in the study's own measures."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from rsalab_analysis.runs.cell import Cell
 from rsalab_reports import digits
@@ -40,26 +39,12 @@ from rsalab_reports.page.phrases import (
     operation_name,
     rate_unit,
 )
+from rsalab_reports.page.study import STUDY_MEASURES, Measure
 from rsalab_reports.page.verdict_values import builds_note, ratio_and_verdict, throughput_beside
 
 _MOST_BARS = 24
 _MOST_TARGETS_SIDE_BY_SIDE = 4
 _MOST_SHOWN_UNFOLDED = 2
-
-
-class Measure(NamedTuple):
-    title: str
-    operation: str
-    in_megabits: bool = False
-    study_table: int | None = None
-
-
-_STUDY_MEASURES = (
-    Measure("Private operations, in Mbit/s", "sign", True, 2),
-    Measure("Public operations, in Mbit/s", "verify", True, 3),
-    Measure("Signing", "sign", study_table=4),
-    Measure("Verification", "verify", study_table=5),
-)
 
 
 def throughput_answer(found: Findings) -> tuple[str, list[str]]:
@@ -95,7 +80,7 @@ def throughput_blocks(found: Findings) -> list[Block]:
     unfolded = [] if found.programs else measures[:_MOST_SHOWN_UNFOLDED]
     if study.is_its_kind(found):
         blocks = [Heading("Throughput, in the study’s tables"), *study.preface(found)]
-        unfolded = [measure for measure in _STUDY_MEASURES if measure.operation in operations]
+        unfolded = [measure for measure in STUDY_MEASURES if measure.operation in operations]
     blocks += [_figure(found, cells, measure) for measure in unfolded]
     if study.is_its_kind(found) and "keygen" in operations:
         unfolded.append(Measure("Real key generation", "keygen"))
@@ -148,7 +133,7 @@ def _figures(
     found: Findings, target: str, cell: Cell, measure: Measure
 ) -> tuple[float, float, float]:
     row = found.throughput[target, cell]
-    scale = cell.bits / 1e6 if measure.in_megabits else 1
+    scale = measure.scale(cell.bits)
     return row.ops_per_s * scale, row.ci_low * scale, row.ci_high * scale
 
 
@@ -196,7 +181,8 @@ def _table(
 ) -> Table:
     several_engines = len({cell.engine for cell in cells}) > 1
     compared = targets[1] if len(targets) == 2 and targets[0] == found.baseline else None
-    paper = study.PaperColumns(found, measure.study_table) if measure.study_table else None
+    baseline_os = found.targets[found.baseline].os
+    paper = study.PaperColumns(baseline_os, measure.study_table) if measure.study_table else None
     columns = [number("Bits"), *([Column("Engine")] if several_engines else [])]
     columns += [number(found.name(target), unit) for target in targets]
     note = f"Throughputs have {LEVEL} intervals."

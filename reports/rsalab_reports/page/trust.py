@@ -1,6 +1,6 @@
 """Question 4: whether to trust the run."""
 
-from rsalab_analysis.claims import STUDIES
+from rsalab_analysis.claims import study_of
 from rsalab_analysis.machines.likeness import CONFOUNDERS, differences
 from rsalab_reports.page.blocks import Block, Callout, Fold, Heading, Section
 from rsalab_reports.page.cell_tables import cell_folds
@@ -28,7 +28,7 @@ def notices(found: Findings) -> list[Callout]:
     """What a reader must know before reading any figure."""
     manifest = found.manifest
     shown = [Callout("Note.", text) for text in manifest.notices]
-    if (study := manifest.config.study) and study not in STUDIES:
+    if (study := manifest.config.study) and not study_of(manifest):
         text = f"rsalab knows no study “{study}”, so any claims below are those of others."
         shown.append(Callout("Unknown study.", text))
     if void := list(dict.fromkeys(it.cell for it in manifest.exclusions if it.status == "void")):
@@ -68,9 +68,9 @@ def trust_section(found: Findings) -> Section:
     return Section("trust", "Can this run be trusted?", blocks, _answer(found), short="Trust")
 
 
-def _doubts(found: Findings) -> list[str]:
+def doubts(found: Findings) -> list[str]:
     targets = [found.targets[name] for name in found.cells]
-    doubts = {
+    possible = {
         "some tests are void": any(it.status == "void" for it in found.manifest.exclusions),
         "it is incomplete": bool(found.holes) or found.manifest.finished is None,
         "the machines differ in more than their OS": bool(_confounders(found)),
@@ -80,18 +80,18 @@ def _doubts(found: Findings) -> list[str]:
         "a CPU was emulated": any(target.emulated for target in targets),
         "rsalab did not measure the imported figures": any(t.kind == "imported" for t in targets),
     }
-    return [doubt for doubt, applies in doubts.items() if applies]
+    return [doubt for doubt, applies in possible.items() if applies]
 
 
-def _warning_names(found: Findings) -> list[str]:
+def warning_names(found: Findings) -> list[str]:
     return list(dict.fromkeys(warning_name(warning.kind) for warning in found.warnings))
 
 
 def _answer(found: Findings) -> str:
     if not found.throughput:
         return "There is nothing to trust yet: it has no usable sample."
-    reasons = _doubts(found)
-    if names := listed(_warning_names(found), most=4):
+    reasons = doubts(found)
+    if names := listed(warning_names(found), most=4):
         reasons.append(f"its checks raised {count(len(found.warnings), 'warning')} ({names})")
     if reasons:
         return f"Read it with care: {listed(reasons, most=len(reasons))}."

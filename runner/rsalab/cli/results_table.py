@@ -8,13 +8,14 @@ from rich.table import Table
 from rich.text import Text
 
 from rsalab.console import text_table
+from rsalab_analysis.machines.systems import UNDER_WINE
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.statistics import speedups_table
 from rsalab_analysis.statistics.comparisons import baseline_of
 from rsalab_reports import digits
 from rsalab_reports.page.findings import Findings, in_reading_order, usual_size
 from rsalab_reports.page.libraries import contender_names
-from rsalab_reports.page.phrases import BUILDS, UNDER_WINE, VERDICT_LEVEL, count, shorten, work_name
+from rsalab_reports.page.phrases import BUILDS, VERDICT_LEVEL, count, shorten, work_name
 from rsalab_reports.page.ranking import Ranking, leading, rankings
 from rsalab_reports.page.rows import VerdictRow, by_series
 

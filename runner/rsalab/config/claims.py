@@ -86,7 +86,9 @@ class Claim(Section):
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         if (self.fast.os is None) != (self.slow.os is None):
-            raise mistake("slow" if self.fast.os else "fast", "give both sides an `os`, or neither.")
+            raise mistake(
+                "slow" if self.fast.os else "fast", "give both sides an `os`, or neither."
+            )
         if self.engines and self.fast.engine and self.slow.engine:
             raise mistake("engines", "both sides name their engine already. Remove this key.")
         return self

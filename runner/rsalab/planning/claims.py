@@ -43,7 +43,9 @@ def _refuse_untestable(
         for key, cell in zip(("fast", "slow"), pair, strict=True):
             if cell not in cells:
                 place = config.place_of("claims", number, key)
-                raise InputError(f"{place}: the matrix does not measure {cell}. {_fix(cell, cells)}")
+                raise InputError(
+                    f"{place}: the matrix does not measure {cell}. {_fix(cell, cells)}"
+                )
         if pair[0] == pair[1] and not claim.is_across_systems:
             raise InputError(
                 f"{config.place_of('claims', number, 'slow')}: both sides are {pair[0]}. Make them "
