@@ -5,8 +5,8 @@ import re
 import pytest
 
 from rsalab_reports.page.findings import Findings
+from rsalab_reports.page.pooled import pooled_answer, pooled_pairs
 from rsalab_reports.page.scaling import scaling_section
-from rsalab_reports.page.several_runs import pooled_section
 from rsalab_reports.page.systems_answer import systems_answer
 from rsalab_reports.page.throughput import throughput_answer
 from rsalab_reports.page.trust import trust_section
@@ -186,8 +186,13 @@ def laptops(speeds):
     }
 
 
+def pooled_sentence(runs):
+    return pooled_answer(pooled_pairs([found.run for found in runs.values()])[0])[0]
+
+
 def test_machines_that_agree_give_a_pooled_verdict_and_those_that_differ_give_none():
-    agreed = pooled_section(laptops([0.8, 0.8, 0.8])).answer
-    assert agreed.startswith("Over 3 runs on 3 machines")
-    assert "Windows is slower in 2 of the 2 cells compared with Linux" in agreed
-    assert "no verdict" in pooled_section(laptops([0.6, 0.9, 0.8])).answer
+    agreed = pooled_sentence(laptops([0.8, 0.8, 0.8]))
+    assert re.match(
+        r"On 3 machines, Linux is 2[45](\.\d+)?% faster than Windows on average", agreed
+    )
+    assert "too few or too unlike" in pooled_sentence(laptops([0.6, 0.9, 0.8]))

@@ -31,7 +31,13 @@ PROMISED = {
     "count,total_seconds,startup_seconds,loop_seconds,cpu_seconds,other_cpu_seconds,"
     "steal_seconds,host_load,joules,peak_rss_bytes,checksum,void,target_label,run",
     "claims": "study,claim,published,measured,ci_low,ci_high,verdict,statement,target,reason,"
-    "rounds",
+    "rounds,run",
+    "pooled": "baseline,target,variant,engine,threads,bits,operation,ratio,ratio_low,ratio_high,"
+    "verdict,single_low,single_high,rounds,hardware_differs,baseline_label,target_label,run,method,"
+    "rounds_to_settle,workers,machines,runs,ops_per_s,ci_low,ci_high,baseline_ops_per_s,"
+    "baseline_ci_low,baseline_ci_high",
+    "pooled-claims": "study,claim,published,measured,ci_low,ci_high,verdict,statement,target,"
+    "reason,rounds,engine,machines,one_by_one",
 }
 NAMES = [
     "<script>alert(1)</script>",

@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from rsalab_analysis.claims import RULE, STUDIES
+from rsalab_analysis.claims import RULE, built_in_studies
 from rsalab_analysis.runs.manifest import Exclusion
 from rsalab_reports.charts.frontier import Costs, frontier
 from rsalab_reports.page import render_report
@@ -76,8 +76,8 @@ def test_claims_show_the_published_ratio_ours_a_verdict_the_rule_and_the_odditie
     page, _, text = rendered(run)
     assert "Of 16 claims from assa-agyei2023: 2 reproduced and 14 not testable." in text
     table = figure(page, "Our ratios beside the published ones")
-    assert re.search(r"\(Table 4\) 1\.08× 1\.07\d*× .*? reproduced", table)
-    assert all(part in text for part in (RULE, *STUDIES["assa-agyei2023"].oddities))
+    assert re.search(r"\(Table 4\) reproduced .*? 1\.08× 1\.07\d*×", table)
+    assert all(part in text for part in (RULE, *built_in_studies()["assa-agyei2023"].notes))
 
 
 def test_wine_settles_no_claim_about_windows():

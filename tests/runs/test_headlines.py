@@ -115,6 +115,12 @@ def test_a_pooled_sentence_counts_its_own_rows(targets, seed):
     speeds = dict.fromkeys("abcde"[:targets], 1.0)
     runs = [make_run(speeds, cells, seed=n, seconds=lambda *key: times[key]) for n in range(4)]
     sentence, table = headline(*runs), pooled_table(runs)
-    verdicts = list(table.loc[table["target"] == re.search("“(.)”", sentence)[1], "verdict"])
-    for verdict, words in (("faster", "faster"), ("slower", "slower"), ("same", "as fast")):
-        assert sum(map(int, re.findall(rf"{words} in (\d+)", sentence))) == verdicts.count(verdict)
+    verdicts = list(table.loc[table["target"] == "b", "verdict"])
+    faster, slower = verdicts.count("faster"), verdicts.count("slower")
+    assert ("neither is faster" in sentence) == bool(faster and slower)
+    if faster and slower:
+        assert f"in {faster} of 3 tests, and slower in {slower}" in sentence
+    elif faster or slower:
+        assert re.match(rf"On 4 machines, “{'b' if faster else 'a'}”.* (faster|as fast)", sentence)
+    else:
+        assert "equally fast" in sentence

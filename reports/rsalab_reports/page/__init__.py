@@ -7,14 +7,14 @@ from dataclasses import replace
 from rsalab_analysis.runs.copies import distinct_runs
 from rsalab_analysis.runs.run import Run
 from rsalab_reports.page.appendix import method_section
-from rsalab_reports.page.blocks import Block, Callout, Fold, Page, Panel, Section, Text, frame_table
+from rsalab_reports.page.blocks import Block, Fold, Page, Panel, Section, Text, frame_table
 from rsalab_reports.page.engines import engines_section
 from rsalab_reports.page.findings import Findings
 from rsalab_reports.page.libraries import libraries_section
 from rsalab_reports.page.markup import page_html
 from rsalab_reports.page.phrases import count, listed
 from rsalab_reports.page.provenance import moment
-from rsalab_reports.page.replication import claims_section
+from rsalab_reports.page.replication import claims_lead, claims_section
 from rsalab_reports.page.scaling import scaling_section
 from rsalab_reports.page.service import service_section
 from rsalab_reports.page.settling import next_step
@@ -87,6 +87,8 @@ def _lead(found: Findings, sections: Sequence[Section]) -> tuple[str, Sequence[s
 
 def _one_run(name: str, found: Findings, claims: Section | None, source: str | None) -> Page:
     manifest, sections = found.manifest, _questions(found)
+    if claims:
+        sections.insert(0 if claims_lead([found.run]) else len(sections), claims)
     sizes = (
         count(len(found.targets), "system"),
         count(len({cell for _, cell in found.throughput}), "test"),
@@ -97,7 +99,7 @@ def _one_run(name: str, found: Findings, claims: Section | None, source: str | N
         " · ".join(["RSA benchmark", moment(manifest.started), ", ".join(sizes)]),
         notices(found),
         *_lead(found, sections),
-        [*sections, *filter(None, [claims])],
+        sections,
         _footer([found]),
         next_step(found, source),
     )

@@ -109,8 +109,9 @@ def _tests(it: Pooled, is_charted: bool) -> list[Block]:
     return [*blocks, every]
 
 
-def _speeds(row: PooledRow, scale: float) -> tuple[_Figures, _Figures]:
+def _speeds(row: PooledRow, measure: study.Measure) -> tuple[_Figures, _Figures]:
     """Of the baseline and of the target."""
+    scale = measure.scale(row.bits)
     return (
         (scale * row.baseline_ops_per_s, scale * row.baseline_ci_low, scale * row.baseline_ci_high),
         (scale * row.ops_per_s, scale * row.ci_low, scale * row.ci_high),
@@ -128,7 +129,7 @@ def _measure(it: Pooled, measure: study.Measure) -> list[Figure]:
     bars = [
         Bar(f"{cell.bits} bits", label, *figures)
         for cell in charted
-        for label, figures in zip(labels, _speeds(own[cell], measure.scale(cell.bits)), strict=True)
+        for label, figures in zip(labels, _speeds(own[cell], measure), strict=True)
     ]
     paper = None
     if measure.study_table:
@@ -138,10 +139,7 @@ def _measure(it: Pooled, measure: study.Measure) -> list[Figure]:
         [
             str(cell.bits),
             *([cell.engine] if several_engines else []),
-            *(
-                throughput_beside(s, own[cell])
-                for s in _speeds(own[cell], measure.scale(cell.bits))
-            ),
+            *(throughput_beside(s, own[cell]) for s in _speeds(own[cell], measure)),
             *ratio_and_verdict(own[cell], it.is_shared(cell.engine)),
             *(paper.values(cell.bits) if paper else []),
         ]

@@ -91,6 +91,13 @@ def claims_section(names: Mapping[Run, str]) -> Section | None:
     return Section("claims", title, blocks, _answer(answered), details, "Claims")
 
 
+def claims_lead(runs: Sequence[Run]) -> bool:
+    """Whether they are the first answer. For a study of systems, that is which is faster."""
+    studies = [study for run in runs if (study := study_of(run.manifest))]
+    claims = (claim for study in studies for claim in study.claims)
+    return len({it.id for it in studies}) > 1 or not all(it.is_across_systems for it in claims)
+
+
 def claims_answer(run: Run) -> str:
     """The sentence on the run's own study. Empty if it names none."""
     if not (study := study_of(run.manifest)):
@@ -115,6 +122,9 @@ def _answer(rows: Sequence[ClaimRow]) -> str:
         how = "pooled over" if max(machines) > 1 else "on"
         subject += f", {how} {'up to ' * (len(machines) > 1)}{count(max(machines), 'machine')}"
     sentence = f"Of {subject}: {tally((row.verdict for row in rows), VERDICTS)}."
+    if len(rows) == 1 and digits.known((row := rows[0]).measured):
+        ours = digits.with_interval(row.measured, row.ci_low, row.ci_high, "×")
+        return f"{sentence} Published: {digits.significant(row.published)}×. Measured: {ours}."
     reasons = {row.reason for row in rows}
     if all(row.verdict == NOT_TESTABLE for row in rows) and len(reasons) == 1:
         return f"{sentence} {reasons.pop()}"

@@ -28,6 +28,7 @@ from rsalab_reports.page.phrases import LEVEL, capital, count, listed
 from rsalab_reports.page.pooled import pooled_pairs
 from rsalab_reports.page.pooled_section import pooled_section
 from rsalab_reports.page.provenance import moment
+from rsalab_reports.page.replication import claims_lead
 from rsalab_reports.page.rows import ThroughputRow, rows_of
 from rsalab_reports.page.trust import doubts, notices, warning_names
 
@@ -47,12 +48,8 @@ class _SystemRow(ThroughputRow):
 def several_runs_page(runs: Runs, claims: Section | None, each: Section, footer: str) -> Page:
     names = {found.run: label for label, found in runs.items()}
     pooled = pooled_section(pooled_pairs(list(names)), names)
-    studies = [study for run in names if (study := study_of(run.manifest))]
-    is_about_systems = len({study.id for study in studies}) < 2 and all(
-        claim.is_across_systems for study in studies for claim in study.claims
-    )
-    sections = [*filter(None, [pooled, claims] if is_about_systems else [claims, pooled])]
-    if sections and (pooled or studies):
+    sections = [*filter(None, [claims, pooled] if claims_lead(list(names)) else [pooled, claims])]
+    if sections and (pooled or any(study_of(run.manifest) for run in names)):
         answer, details = sections[0].answer, sections[0].details
     else:
         answer = f"These {len(runs)} runs share no comparison between systems, so none is pooled."

@@ -15,6 +15,12 @@ from rsalab_analysis.runs.loading import copies_among, find_runs, load_runs
 from rsalab_analysis.runs.run import Run
 from rsalab_reports.recognition import HEAD_BYTES, kind_of_output
 
+_NEEDS = {
+    "comparisons": "a run that has two targets with a cell in common",
+    "pooled": "two runs that compare the same two systems",
+    **dict.fromkeys(("claims", "pooled-claims"), "a run of a study, or one that can test a claim"),
+}
+
 
 def write_report(paths: Sequence[Path], out: Path | None) -> Path:
     # Imported here, since an export needs none of their libraries.
@@ -58,8 +64,7 @@ def exported_text(paths: Sequence[Path], table: str, format: str) -> str:
             note(f"{path} has void cells, which have no figures: {void}.")
     frame = export_frame([run for _, run in loaded], table)
     if frame.empty:
-        need = "two targets with a cell in common" if table == "comparisons" else "samples"
-        note(f"The {table} table is empty: it needs a run that has {need}.")
+        note(f"The {table} table is empty: it needs {_NEEDS.get(table, 'a run that has samples')}.")
     return frame_text(frame, format)
 
 

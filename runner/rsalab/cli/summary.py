@@ -9,6 +9,7 @@ from rsalab_reports.page.findings import Findings, grouped
 from rsalab_reports.page.libraries_answer import libraries_answer
 from rsalab_reports.page.phrases import listed
 from rsalab_reports.page.ranking import rankings
+from rsalab_reports.page.replication import claims_answer, claims_lead
 from rsalab_reports.page.systems_answer import caveats, systems_answer
 from rsalab_reports.page.throughput import throughput_answer
 from rsalab_reports.page.trust import warning_name
@@ -23,7 +24,9 @@ def answer_lines(found: Findings) -> list[str]:
     if not found.throughput:
         return ["This run has no usable sample, so it shows nothing about speed."]
     machines = [found.machines[name] for name in found.cells]
-    return [_answer(found), *caveats([(machine, machines[0]) for machine in machines])]
+    answers = [_answer(found), claims_answer(found.run)]
+    answers = answers[::-1] if claims_lead([found.run]) else answers
+    return [*filter(None, answers), *caveats([(machine, machines[0]) for machine in machines])]
 
 
 def _answer(found: Findings) -> str:
