@@ -73,8 +73,6 @@ def environment():
     ready = prefix / "ready-for-python"
     with FileLock(f"{prefix}.lock"):
         if not ready.exists():
-            library = compiled("process_prng.c", "bcryptprimitives.dll", "-shared", "-ladvapi32")
-            shutil.copy(library, prefix / "drive_c" / "windows" / "system32")
             for command in (
                 [*wine_command(), "wineboot", "--update"],
                 [*wine_command(), "winecfg", "-v", "win10"],

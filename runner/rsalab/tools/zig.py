@@ -3,15 +3,15 @@
 import importlib.metadata
 import importlib.util
 import os
-import subprocess
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from rsalab.errors import InputError, MissingToolError, RsalabError
+from rsalab.errors import InputError, MissingToolError
 from rsalab.locations import cache_dir
-from rsalab.platforms import Platform, this_platform
+from rsalab.platforms import WINDOWS, Platform, this_platform
 from rsalab.tools.cache import cached_bytes, digest
+from rsalab.tools.commands import run_tool
 
 TARGETS = {
     Platform("linux", "x86_64"): "x86_64-linux-gnu.2.17",
@@ -48,7 +48,6 @@ _LINK_FLAGS = {
 CACHE_VARIABLES = ("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR")
 # Whatever else is set (CPATH, LIBRARY_PATH, ZIG_*, NIX_*) could change the program.
 _INHERITED = {"PATH", "HOME", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "LOCALAPPDATA"}
-_MAX_ERROR_CHARACTERS = 6000
 
 
 def compiler_version() -> str:
@@ -84,12 +83,15 @@ def compile_program(
     program: str,
     flags: Sequence[str],
     headers_digest: str | None = None,
+    uncached: Sequence[Path] = (),
 ) -> Path:
     """Builds `program` in `folder`. Relative paths keep the folder's name out of the result.
 
     Given a digest of all that the sources may include, it reuses the objects of earlier builds.
+    `uncached` are further sources, which that digest does not cover.
     """
     setting = digest(compiler_version(), *all_flags(platform), *flags, headers_digest or "")
+    sources = [*sources, *uncached]
 
     def compile_one(number: int) -> str:
         source, output = sources[number], folder / f"{number}.o"
@@ -99,7 +101,7 @@ def compile_program(
             _cc(platform, folder, *COMPILE_FLAGS, *flags, *arguments)
             return output.read_bytes()
 
-        if headers_digest:
+        if headers_digest and source not in uncached:
             key = digest(setting, source.as_posix(), (folder / source).read_bytes())
             output.write_bytes(cached_bytes(cache_dir("objects") / f"{key[:32]}.o", compiled))
         else:
@@ -112,6 +114,14 @@ def compile_program(
     return folder / program
 
 
+def compile_windows_library(folder: Path, source: Path, name: str, *libraries: str) -> Path:
+    """A DLL with no C library, whose entry point is `start`."""
+    _cc(WINDOWS, folder, *COMPILE_FLAGS, "-c", str(source), "-o", "library.o")
+    bare = ("-shared", "-nostdlib", "-Wl,--entry,start")
+    _cc(WINDOWS, folder, "library.o", *bare, *(f"-l{each}" for each in libraries), "-o", name)
+    return folder / name
+
+
 def _target(platform: Platform) -> tuple[str, str]:
     if platform not in TARGETS:
         known = ", ".join(map(str, TARGETS))
@@ -120,16 +130,5 @@ def _target(platform: Platform) -> tuple[str, str]:
 
 
 def _cc(platform: Platform, folder: Path, *arguments: str) -> None:
-    done = subprocess.run(
-        [zig_program(), "cc", *_target(platform), *arguments],
-        cwd=folder,
-        env=_environment(folder),
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
-    if done.returncode != 0:
-        raise RsalabError(
-            f"The compiler failed for {platform}:\n{done.stderr[:_MAX_ERROR_CHARACTERS].rstrip()}"
-        )
+    command: list[str | Path] = [zig_program(), "cc", *_target(platform), *arguments]
+    run_tool(f"The compiler failed for {platform}", command, folder, _environment(folder))

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import tempfile
 from functools import cache
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from filelock import FileLock
 from rsalab.console import note
 from rsalab.errors import MissingToolError, TargetError
 from rsalab.locations import cache_dir
+from rsalab.tools.zig import compile_windows_library
 
 _SETUP_SECONDS = 600
 
@@ -64,7 +66,17 @@ def wine_environment(prefix_name: str = "default") -> dict[str, str]:
             for command in ([*wine_command(), "wineboot", "--init"], [wineserver(), "--wait"]):
                 _run_setup(command, environment)
             ready.touch()
+        _add_process_prng(prefix)
     return environment
+
+
+def _add_process_prng(prefix: Path) -> None:
+    """Where Wine has none of its own. Go looks for this library in system32 alone."""
+    library = prefix / "drive_c" / "windows" / "system32" / "bcryptprimitives.dll"
+    if not library.exists():
+        with tempfile.TemporaryDirectory(dir=prefix) as scratch:
+            source = Path(__file__).with_name("process_prng.c")
+            compile_windows_library(Path(scratch), source, library.name, "advapi32").rename(library)
 
 
 def _run_setup(command: list[str], environment: dict[str, str]) -> None:

@@ -1,4 +1,4 @@
-/* bcryptprimitives.dll, which Wine 8 lacks and every Python package written in Rust imports. */
+/* bcryptprimitives.dll, which Wine 8 lacks and programs in Go and Rust import. */
 #include <stddef.h>
 
 __declspec(dllimport) unsigned char SystemFunction036(void *bytes, unsigned long count);
