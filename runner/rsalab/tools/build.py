@@ -1,8 +1,9 @@
-"""Builds rsabench for any platform, once for each state of its source."""
+"""Builds rsabench and the drivers in C for any platform, once for each state of their source."""
 
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from rsalab.console import note
@@ -14,24 +15,38 @@ from rsalab.tools.zig import all_flags, compile_program, compiler_version
 from rsalab_analysis.files import rename_patiently
 
 __all__ = [
-    "build_rsabench", "compiler_version", "platform_sources", "source_sha256", "workload_sources",
+    "build_c_driver", "build_rsabench", "compiler_version", "platform_sources", "source_sha256",
+    "workload_sources",
 ]  # fmt: skip
 
 _SOURCE_SUFFIXES = {".c", ".h", ".S", ".inc", ".py"}
 _NEVER_INCLUDED = {".c", ".S", ".py"}  # name a file .inc to include it in another
+_DRIVERS = "drivers/"  # they are linked with rsabench's files, and it has nothing of theirs
 
 
 def build_rsabench(platform: Platform) -> Path:
-    source = _read_source()
+    return _built_once("rsabench", "rsabench", platform, _read_source(), ())
+
+
+def build_c_driver(library: str, platform: Platform) -> Path:
+    own = [f"{_DRIVERS}{name}.c" for name in (library, "driver", "loader")]
+    source = _read_source(also=[*own, f"{_DRIVERS}driver.h"])
+    return _built_once("drivers", f"{library}-driver", platform, source, own)
+
+
+def _built_once(
+    kind: str, name: str, platform: Platform, source: dict[str, bytes], driver: Sequence[str]
+) -> Path:
     key = digest(_source_digest(source), compiler_version(), *all_flags(platform))
-    program = platform.executable("rsabench")
+    program = platform.executable(name)
 
     def fill(folder: Path) -> None:
-        note(f"Building rsabench for {platform}.")
+        note(f"Building {name} for {platform}.")
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            rename_patiently(_build(source, platform, Path(scratch), program), folder / program)
+            built = _build(source, driver, platform, Path(scratch), program)
+            rename_patiently(built, folder / program)
 
-    return made_once("rsabench", f"{platform}-{key[:16]}", program, fill)
+    return made_once(kind, f"{platform}-{key[:16]}", program, fill)
 
 
 def source_sha256() -> str:
@@ -56,13 +71,15 @@ def _listed(folder: Path, pattern: str) -> list[Path]:
     return sorted(found, key=Path.as_posix)
 
 
-def _read_source() -> dict[str, bytes]:
+def _read_source(also: Sequence[str] = ()) -> dict[str, bytes]:
+    """That of rsabench, and `also` some files of the drivers."""
     workload = shipped("workload")
+    paths = {path.relative_to(workload).as_posix(): path for path in _listed(workload, "**/*")}
     return {
         # Git on Windows may check text out with CRLF, and it is still the same source.
-        path.relative_to(workload).as_posix(): path.read_bytes().replace(b"\r\n", b"\n")
-        for path in _listed(workload, "**/*")
-        if path.suffix in _SOURCE_SUFFIXES
+        name: path.read_bytes().replace(b"\r\n", b"\n")
+        for name, path in paths.items()
+        if name in also or (path.suffix in _SOURCE_SUFFIXES and not name.startswith(_DRIVERS))
     }
 
 
@@ -70,23 +87,33 @@ def _source_digest(source: dict[str, bytes]) -> str:
     return digest(*(digest(name, content) for name, content in source.items()))
 
 
-def _build(source: dict[str, bytes], platform: Platform, scratch: Path, program: str) -> Path:
-    """Compiles the very bytes that were hashed, so an edit meanwhile cannot spoil the cache."""
+def _build(
+    source: dict[str, bytes], driver: Sequence[str], platform: Platform, scratch: Path, program: str
+) -> Path:
+    """Compiles the very bytes that were hashed, so an edit meanwhile cannot spoil the cache.
+
+    The files of a `driver` take the place of main.c, and the other objects are rsabench's.
+    """
+    workload = scratch / "workload"
     for name, content in source.items():
-        copy = scratch / "workload" / name
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        copy.write_bytes(content)
-    files = _sources(scratch / "workload", platform, scratch / "generated")
+        (workload / name).parent.mkdir(parents=True, exist_ok=True)
+        (workload / name).write_bytes(content)
+    files = _sources(workload, platform, scratch / "generated")
+    if driver:
+        files.remove(workload / "main.c")
     relative = [path.relative_to(scratch) for path in files]
     headers = digest(
         *(
             digest(path.relative_to(scratch).as_posix(), path.read_bytes())
             for path in _listed(scratch, "**/*")
-            if path.is_file() and path.suffix not in _NEVER_INCLUDED
+            if path.is_file()
+            and path.suffix not in _NEVER_INCLUDED
+            and not path.is_relative_to(workload / _DRIVERS)
         )
     )
     includes = ["-Iworkload", "-Igenerated"]
-    return compile_program(platform, scratch, relative, program, includes, headers)
+    uncached = [Path("workload", name) for name in driver]
+    return compile_program(platform, scratch, relative, program, includes, headers, uncached)
 
 
 def _sources(workload: Path, platform: Platform, outdir: Path) -> list[Path]:
@@ -96,7 +123,7 @@ def _sources(workload: Path, platform: Platform, outdir: Path) -> list[Path]:
     portable = [
         path
         for path in _listed(workload, "**/*.c")
-        if not path.is_relative_to(workload / "platform")
+        if not path.relative_to(workload).as_posix().startswith(("platform/", _DRIVERS))
     ]
     return _listed(outdir, "**/*.[cS]") + portable + platform_sources(platform, workload)
 

@@ -24,7 +24,7 @@ from rsalab_analysis.files import file_sha256, rename_patiently, write_atomicall
 RECORD_FORMAT = 1
 
 _RECORD_SUFFIX = ".hashes.json"
-_PROGRAM_KINDS = ("rsabench", "hyperfine", "openssl")
+_PROGRAM_KINDS = ("rsabench", "hyperfine", "openssl", "drivers", "go", "java", "python")
 # As the C library, Zig and Windows say it.
 _FULL_DISK = re.compile(r"No ?space ?left|Disk ?quota|not enough space", re.IGNORECASE)
 
@@ -131,7 +131,7 @@ def _make(folder: Path, fill: Callable[[Path], None], patterns: Sequence[str]) -
 
 
 def _matching(folder: Path, patterns: Sequence[str]) -> list[Path]:
-    return [file for pattern in patterns for file in folder.glob(pattern)]
+    return [file for pattern in patterns for file in folder.glob(pattern) if file.is_file()]
 
 
 def _is_usable(folder: Path, patterns: Sequence[str]) -> bool:

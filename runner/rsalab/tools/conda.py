@@ -28,6 +28,11 @@ _SYSTEM = {
 _MAX_CAUSE_CHARACTERS = 400
 
 
+def series(package: str, version: str) -> str:
+    """The spec of a whole version such as 3.0.7, or of the newest release of 3.0 or of 3."""
+    return f"{package} {version}.*"
+
+
 def offers(platform: Platform, spec: str) -> bool:
     """Whether there is a package that matches, such as `openssl ==4.0.1`."""
     return _ask(platform, spec, "offers", spec=spec)

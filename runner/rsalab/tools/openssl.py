@@ -1,4 +1,4 @@
-"""One pinned OpenSSL for each platform, cut down to the program and its libraries."""
+"""OpenSSL for each platform, cut down to the program and its libraries."""
 
 import shutil
 import tempfile
@@ -33,14 +33,14 @@ _LIBRARIES = {
 }
 
 
-def openssl_folder(platform: Platform) -> Path:
+def openssl_folder(platform: Platform, version: str | None = None) -> Path:
     """A folder that runs from anywhere, with no symlink and the program at bin/openssl[.exe]."""
-    version = openssl_version(platform)
+    version = version or openssl_version(platform)
 
     def fill(folder: Path) -> None:
         note(f"Fetching OpenSSL {version} for {platform}.")
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            package = conda.unpack(platform, f"openssl =={version}", Path(scratch) / "openssl")
+            package = conda.unpack(platform, conda.series("openssl", version), Path(scratch) / "it")
             for pattern, place in _KEPT[platform.os].items():
                 (folder / place).mkdir(exist_ok=True)
                 for file in package.glob(pattern):
@@ -52,11 +52,16 @@ def openssl_folder(platform: Platform) -> Path:
     return made_once("openssl", name, _program(platform), fill, needs).parents[1]
 
 
+def has_openssl(platform: Platform, version: str) -> bool:
+    """Whether that version is cached, or can be fetched."""
+    return _is_cached(platform, version) or conda.offers(platform, conda.series("openssl", version))
+
+
 def openssl_version(platform: Platform) -> str:
     """The version that this platform gets. Raises MissingToolError if there is none."""
     versions = [OPENSSL_VERSION, *([_STAND_INS[platform]] if platform in _STAND_INS else [])]
     for version in versions:
-        if cached_file("openssl", f"{platform}-{version}", _program(platform)).exists():
+        if _is_cached(platform, version):
             return version
     for version in versions:
         if conda.offers(platform, f"openssl =={version}"):
@@ -65,6 +70,10 @@ def openssl_version(platform: Platform) -> str:
         f"{conda.CHANNEL} offers no OpenSSL {' or '.join(versions)} for {platform}. "
         "Take `openssl` out of the config's engines."
     )
+
+
+def _is_cached(platform: Platform, version: str) -> bool:
+    return cached_file("openssl", f"{platform}-{version}", _program(platform)).exists()
 
 
 def _program(platform: Platform) -> str:

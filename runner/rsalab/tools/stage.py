@@ -48,6 +48,10 @@ def link(source: Path | str, destination: Path | str) -> None:
         shutil.copy2(source, destination)
 
 
+def link_folder(source: Path, destination: Path) -> None:
+    shutil.copytree(source, destination, copy_function=link, dirs_exist_ok=True)
+
+
 class Stages:
     """Makes each stage on first request, under `root`."""
 

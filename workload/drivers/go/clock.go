@@ -1,0 +1,11 @@
+//go:build !windows
+
+package main
+
+import "time"
+
+var started = time.Now()
+
+func clock() time.Duration {
+	return time.Since(started)
+}
