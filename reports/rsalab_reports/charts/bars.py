@@ -11,6 +11,7 @@ from rsalab_reports.charts.lettering import LINE_HEIGHT, text_width
 
 _THICKNESS = 8
 _ROW_HEIGHT = LINE_HEIGHT + _THICKNESS + 2  # a value, and its bar beneath it
+_RAISED = 6  # so that a group's name is level with its bars, not with their values
 _LABEL_WIDTH = 130
 _WIDEST_SPREAD = 12  # of the values on one axis from zero; a shorter bar is a sliver
 _FURTHEST = 2  # a wild interval is cut, or it would shrink every bar to nothing
@@ -44,7 +45,8 @@ def bar_chart(bars: Sequence[Bar], series: Sequence[str], unit: str) -> Canvas:
         middles = dict(zip(_groups(panel), rows.write(frame), strict=True))
         for bar in panel:
             place = list(styles).index(bar.series) - len(styles) / 2
-            _draw(frame, axis, middles[bar.group] + place * _ROW_HEIGHT, bar, styles, unit)
+            top = middles[bar.group] + place * _ROW_HEIGHT - _RAISED
+            _draw(frame, axis, top, bar, styles, unit)
     return canvas
 
 

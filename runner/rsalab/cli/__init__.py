@@ -16,7 +16,7 @@ from rsalab_analysis.errors import suggestion
 COMMANDS = (
     "run", "plan", "resume", "report", "export", "compare", "history", "store", "bundle",
     "reproduce", "import", "build", "doctor", "vm", "schema",
-    "list", "init", "cache",
+    "list", "init", "cache", "paper",
 )  # fmt: skip
 _NEED_THE_CACHE = ("run", "plan", "resume", "reproduce", "build", "doctor", "vm", "list")
 

@@ -30,14 +30,22 @@ def write_report(paths: Sequence[Path], out: Path | None) -> Path:
     loaded = _distinct_runs(paths)
     out = out or _default_report_path(paths)
     out = out / REPORT if out.is_dir() else out
-    names = [run.manifest.name for _, run in loaded]
-    labels = names if len(set(names)) == len(names) else [_label(path) for path, _ in loaded]
     source = source_for_page(loaded[0][0])
     if len(paths) == 1 and is_reproduction(paths[0]):
         write_output(out, account_of(paths[0]).page())
     else:
-        write_output(out, render_report([run for _, run in loaded], labels, source=source))
+        write_output(out, render_report(*_labelled(loaded), source=source))
     return out
+
+
+def labelled_runs(paths: Sequence[Path]) -> tuple[list[Run], list[str]]:
+    return _labelled(_distinct_runs(paths))
+
+
+def _labelled(loaded: Sequence[tuple[Path, Run]]) -> tuple[list[Run], list[str]]:
+    names = [run.manifest.name for _, run in loaded]
+    labels = names if len(set(names)) == len(names) else [_label(path) for path, _ in loaded]
+    return [run for _, run in loaded], labels
 
 
 def _label(path: Path) -> str:
