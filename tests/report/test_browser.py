@@ -57,7 +57,7 @@ def test_tables_sort_by_value_and_filter(open_page, html):
     table.get_by_role("button", name="Throughput").click()
     speeds = [float(text.replace(",", "")) for text in column(table, "Throughput")]
     assert len(speeds) == 48
-    assert speeds == sorted(speeds)
+    assert speeds == pytest.approx(sorted(speeds), rel=0.005)  # each is rounded in its own way
     for _ in range(2):
         table.get_by_role("button", name="Mean").click()
     units = {"ms": 1e-3, "µs": 1e-6}
@@ -81,7 +81,8 @@ def test_charts_have_tooltips_and_save_as_svg_and_data_as_csv(open_page, html, r
     name, svg = download(page, figure.get_by_role("button", name="Save as SVG"))
     texts = [it.text for it in ElementTree.fromstring(svg).iterfind(".//{*}text")]
     assert name == "signing.svg"
-    assert {"Signing", "Windows program under Wine", "signatures/s"} <= set(texts)
+    assert {"Signing", "Windows program under Wine"} <= set(texts)
+    assert any(text.startswith("signatures/s") for text in texts)
     saved = download(page, page.get_by_role("link", name="comparisons.csv"))
     assert saved == ("comparisons.csv", export_table([run], "comparisons", "csv"))
 

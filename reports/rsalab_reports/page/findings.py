@@ -159,7 +159,7 @@ class Findings:
     def version(self, target: str, engine: str) -> str:
         """With the back end, as the program itself gave them."""
         if path := self.machines[target].paths.get(engine):
-            return f"rsalab {self.manifest.rsalab_version}, {path} instructions"
+            return f"rsalab {self.manifest.rsalab_version} ({path})"
         return self.targets[target].tools.get(engine, "")
 
     def safety(self, cell: Cell) -> str:
@@ -172,7 +172,8 @@ class Findings:
 
         def rank(name: str) -> tuple[bool, bool, int, bool]:
             target = self.targets[name]
-            return target.kind == "imported", target.emulated, -len(self.cells[name]), target.wine
+            ours = sum(cell.engine not in self.programs for cell in self.cells[name])
+            return target.kind == "imported", target.emulated, -ours, target.wine
 
         return min(self.cells, key=rank)
 

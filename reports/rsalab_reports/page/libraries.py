@@ -24,7 +24,7 @@ from rsalab_reports.page.blocks import (
 )
 from rsalab_reports.page.findings import Findings, grouped, in_reading_order
 from rsalab_reports.page.libraries_answer import libraries_answer
-from rsalab_reports.page.own_libraries import own_library_blocks
+from rsalab_reports.page.own_libraries import WINE_CNG, is_wines_cng, own_library_blocks
 from rsalab_reports.page.phrases import (
     LANES_CAVEAT,
     LEVEL,
@@ -64,6 +64,8 @@ def libraries_section(found: Findings) -> Section | None:
     for target in found.targets:
         if all(it.target != target for it in held) and (reasons := _left_out(found, target)):
             blocks += [Heading(found.name(target)), *reasons]
+    notes = dict.fromkeys(found.manifest.engine(name).note for name in found.programs)
+    blocks += [Text(note, quiet=True) for note in notes if note]
     has_lanes = any(cell.engine == "lanes" for it in held for cell in it.contenders)
     blocks.append(Text(f"{_KEY} {LANES_CAVEAT}" if has_lanes else _KEY, quiet=True))
     blocks += own_library_blocks(found)
@@ -89,9 +91,12 @@ def _figure(found: Findings, ranking: Ranking, table: Table) -> Figure:
         Bar(name, work, *_speed(found, ranking.target, cell))
         for name, cell in zip(contender_names(found, cells), cells, strict=True)
     ]
+    caption = f"Right is faster; lines are {LEVEL} intervals."
+    if any(is_wines_cng(found, ranking.target, cell.engine) for cell in cells):
+        caption += f" {WINE_CNG}"
     return Figure(
         f"{work} {found.on(ranking.target)}",
-        f"Right is faster; lines are {LEVEL} intervals.",
+        caption,
         draw(bar_chart(bars, [work], rate_unit(ranking.operation))),
         table,
     )

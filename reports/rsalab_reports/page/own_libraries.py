@@ -27,7 +27,7 @@ from rsalab_reports.page.verdict_values import ratio_and_verdict
 
 _OWN_LIBRARY = {"windows": "cng", "linux": "libcrypto"}
 _MOST_TABLES = 3
-_WINE_CNG = "Under Wine, CNG is Wine’s stand-in and not Microsoft’s code."
+WINE_CNG = "Under Wine, CNG is Wine’s stand-in and not Microsoft’s code."
 
 
 def own_library_blocks(found: Findings) -> list[Block]:
@@ -42,6 +42,11 @@ def own_library_blocks(found: Findings) -> list[Block]:
         "would see. Only the shared program, which is the same code on both, compares the systems."
     )
     return [Heading("Each system with its own library"), Text(text), *tables]
+
+
+def is_wines_cng(found: Findings, target: str, engine: str) -> bool:
+    library = found.manifest.engine(engine).library
+    return found.targets[target].wine and library == _OWN_LIBRARY["windows"]
 
 
 def _own_engine(found: Findings, target: str) -> str | None:
@@ -110,8 +115,8 @@ def _note(found: Findings, engines: dict[str, str]) -> str:
     notes = []
     for target, engine in engines.items():
         record = found.targets[target]
-        if record.wine:
-            notes.append(_WINE_CNG)
+        if is_wines_cng(found, target, engine):
+            notes.append(WINE_CNG)
         elif record.os == "linux" and not _is_installed_copy(found, engine):
             notes.append(f"This {engine} is not the copy that is installed {found.on(target)}.")
     return " ".join(notes)

@@ -183,7 +183,7 @@ def caveats(pairs: Sequence[tuple[Machine, Machine]]) -> list[str]:
     if any(target.emulated for target in targets):
         sentences.append("An emulated CPU’s speed is that of the emulator.")
     if any(it.trait.kind == "path" for pair in pairs for it in differences(*pair, CONFOUNDERS)):
-        sentences.append("The targets took different code paths, which may explain a difference.")
+        sentences.append("The machines ran different instructions, which may explain a difference.")
     return sentences
 
 
@@ -221,9 +221,18 @@ def _two_targets(found: Findings, average: Average) -> tuple[str, list[str]]:
             )
         )
     if many:
-        subject = "it" if details else target
-        details.append(f"Test by test, {subject} is: {tally(verdicts)}.")
+        details.append(_test_by_test("it" if details else target, verdicts))
     return sentence, details + _counted_apart(found, average)
+
+
+def _test_by_test(subject: str, verdicts: Sequence[str]) -> str:
+    words = {"faster": "faster", "slower": "slower", "same": "as fast"}
+    decided = listed(f"{words[it]} in {verdicts.count(it)}" for it in words if it in verdicts)
+    if not decided:
+        return "No single test is precise enough for a verdict of its own."
+    rest = verdicts.count("inconclusive")
+    undecided = f"; {rest} {'has' if rest == 1 else 'have'} no verdict" if rest else ""
+    return f"Test by test, {subject} is {decided}{undecided}."
 
 
 def _verdict_sentence(found: Findings, average: Average, scope: str) -> str:

@@ -133,6 +133,11 @@ def _speed_up(
     return Value("", detail="no figure")
 
 
+def _safety(found: Findings, cell: Cell, reason: str = "") -> Value:
+    label = badge(found.safety(cell), reason)
+    return label if found.is_checked(cell) else replace(label, detail="results unchecked")
+
+
 def _theory_value(found: Findings, cell: Cell, reference: str) -> Value | str:
     theory = _theory(found, cell._replace(operation="decrypt"), reference)
     return rounded(theory, unit="×") if digits.known(theory) else ""
@@ -163,7 +168,7 @@ def _costs_table(found: Findings, held: list[Contest], ratios: dict[Series, Rati
         rows.append(
             [
                 variant,
-                badge(found.safety(cells[0]), record.safety_reason if record else ""),
+                _safety(found, cells[0], record.safety_reason if record else ""),
                 *(_speed_up(found, it, reference.variant, ratios) for it in series),
                 _theory_value(found, cells[0], reference.variant),
                 *sizes,
@@ -189,7 +194,7 @@ def _all_speed_ups(found: Findings, reference: str, ratios: dict[Series, RatioRo
         [
             found.name(target),
             *cell_values(cell)[:4],
-            badge(found.safety(cell)),
+            _safety(found, cell),
             *(
                 _speed_up(found, (target, cell._replace(operation=name)), reference, ratios)
                 for name in operations

@@ -15,6 +15,7 @@ from rsalab_analysis.statistics.comparisons import baseline_of
 from rsalab_reports import digits
 from rsalab_reports.page.findings import Findings, in_reading_order, usual_size
 from rsalab_reports.page.libraries import contender_names
+from rsalab_reports.page.own_libraries import WINE_CNG, is_wines_cng
 from rsalab_reports.page.phrases import BUILDS, VERDICT_LEVEL, count, shorten, work_name
 from rsalab_reports.page.ranking import Ranking, leading, rankings
 from rsalab_reports.page.rows import VerdictRow, by_series
@@ -22,7 +23,8 @@ from rsalab_reports.page.rows import VerdictRow, by_series
 MOST_ROWS = 14
 _MOST_OTHER_SYSTEMS = 2
 _LONGEST_VERSION = 30
-_MARGINS = f"± is the {VERDICT_LEVEL} interval."
+_WIDEST_PERCENT = 15  # beyond it an interval is too lopsided for ±
+_MARGINS = f"Ratios have {VERDICT_LEVEL} intervals."
 
 
 def results_table(found: Findings) -> Table | None:
@@ -47,8 +49,14 @@ def _ratio_text(value: float, low: float, high: float) -> str:
     if not digits.known(low, high):
         return f"{digits.figure(value)}×" if digits.known(value) else ""
     percent = 100 * (high / value - 1)
+    if percent > _WIDEST_PERCENT:
+        return digits.with_interval(value, low, high, "×")
     margin = f"{math.ceil(percent)}" if percent > 2 else f"{math.ceil(10 * percent) / 10}"
     return f"{digits.figure(value, low, high)}× ±{margin}%"
+
+
+def _has_interval(text: str) -> bool:
+    return "±" in text or " to " in text
 
 
 def _speed_text(found: Findings, target: str, cell: Cell) -> str:
@@ -77,7 +85,7 @@ def _ranking_table(found: Findings, held: Sequence[Ranking]) -> Table:
         ],
         "Rank": [it.rank_text(cell) for it, cell, _ in rows],
         "Program" if has_users else "Library": [name for _, _, name in rows],
-        "Per second": [_speed_text(found, it.target, cell) for it, cell, _ in rows],
+        "Ops/s": [_speed_text(found, it.target, cell) for it, cell, _ in rows],
         "Against first": [
             _ratio_text(*lead.ratio[:3]) if (lead := it.leads.get((cell, it.in_order[0]))) else ""
             for it, cell, _ in rows
@@ -94,8 +102,9 @@ def _ranking_table(found: Findings, held: Sequence[Ranking]) -> Table:
     has_ties = any("–" in rank for rank in columns["Rank"])
     notes = [
         f"{work_name(held[0].bits, held[0].operation)}.",
-        _MARGINS * any("±" in text for text in columns["Against first"]),
+        _MARGINS * any(map(_has_interval, columns["Against first"])),
         "A rank such as 1–2 is a tie." * has_ties,
+        WINE_CNG * any(is_wines_cng(found, it.target, cell.engine) for it, cell, _ in rows),
         _left_out(sum(len(it.contenders) for it in held) - len(rows)),
     ]
     return _table(columns, notes)
@@ -165,7 +174,7 @@ def _tests_table(found: Findings) -> Table:
     columns = {
         "Test": _test_names(cells),
         "Safety": [found.safety(cell) for cell in cells],
-        f"Per second\n{found.on(target)}": [_speed_text(found, target, cell) for cell in cells],
+        f"Ops/s\n{found.on(target)}": [_speed_text(found, target, cell) for cell in cells],
         f"Speed-up\nover {over}": [
             _ratio_text(it.ratio, it.ratio_low, it.ratio_high)
             if (it := speedups.get((target, cell)))
@@ -181,11 +190,11 @@ def _tests_table(found: Findings) -> Table:
             columns[heading] = [_verdict_text(found, row) for row in rows]
         else:
             speeds = [_speed_text(found, other, cell) for cell in cells]
-            columns[f"Per second\n{found.on(other)}"] = speeds
+            columns[f"Ops/s\n{found.on(other)}"] = speeds
     texts = [text for values in list(columns.values())[2:] for text in values]
     unshown = len(others) - _MOST_OTHER_SYSTEMS
     notes = [
-        _MARGINS * any("±" in text for text in texts),
+        _MARGINS * any(map(_has_interval, texts)),
         f"* {BUILDS}" * any(text.endswith("*") for text in texts),
         _left_out(len({cell for _, cell in found.throughput}) - len(cells)),
         f"The report has {count(unshown, 'more system')}." if unshown > 0 else "",

@@ -27,6 +27,7 @@ _SHAPES = {
     "stages/*": rf"stages/{_HEX}{{16}}",
     "downloads/*": rf"downloads/{_HEX}{{64}}\.part",
     "conda-index/*": rf"conda-index/{_HEX}{{8}}\.[\w.-]+",
+    "go-build/??/*": rf"go-build/{_HEX}{{2}}/{_HEX}{{64}}-[ad]",
     "zig/?/*": rf"zig/./{_HEX}{{32}}(\.txt)?",
 }
 # The first release kept no records, and a killed build leaves none. Both leave a lock.
