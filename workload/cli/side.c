@@ -49,7 +49,7 @@ side_list sides_read(const options *given, random_stream *random) {
         fail(EXIT_BAD_INPUT, "give --count from 1 to %zu, and then each side after a --",
              (size_t)MOST_TURNS);
     char **first_words[MOST_SIDES] = {given->rest};
-    side_list sides = {.count = given->copies, .turns = given->count};
+    side_list sides = {.count = given->copies, .turns = given->count, .burst = 1};
     for (size_t i = 0; i < given->rest_count; i++) {
         if (!text_equal(given->rest[i], "--"))
             continue;
@@ -198,11 +198,15 @@ void side_take_timed_turn(side *s) {
         buffer_add(&s->result, taken.result);
 }
 
-/* The same turns for every side, spread over the whole job. */
-static void add_times(buffer *out, const timings *turns) {
+/* The same turns for every side: from the later half of each burst, spread over the whole job. */
+static void add_times(buffer *out, const timings *turns, uint64_t burst) {
+    size_t kept = 0, seen = 0;
+    for (size_t i = 0; i < turns->count; i++)
+        kept += i % burst >= burst / 2;
     json_open(out, "nanoseconds", '[');
-    for (size_t i = 0; i < turns->count; i += (turns->count + MOST_TIMES - 1) / MOST_TIMES)
-        json_number(out, NULL, (int64_t)turns->nanoseconds[i], 0);
+    for (size_t i = 0; i < turns->count; i++)
+        if (i % burst >= burst / 2 && seen++ % ((kept + MOST_TIMES - 1) / MOST_TIMES) == 0)
+            json_number(out, NULL, (int64_t)turns->nanoseconds[i], 0);
     json_close(out, ']');
 }
 
@@ -213,7 +217,7 @@ static void add_warm_up_times(buffer *out, const side *s) {
     json_close(out, ']');
 }
 
-static void add_side(buffer *out, const side *s, bool with_times) {
+static void add_side(buffer *out, const side *s, bool with_times, uint64_t burst) {
     const timings *turns = &s->turns;
     uint64_t usual = timings_at_rank(turns, turns->count / 2), total = 0, lost = 0;
     for (size_t i = 0; i < turns->count; i++) {
@@ -233,7 +237,7 @@ static void add_side(buffer *out, const side *s, bool with_times) {
     json_number(out, "p50_seconds", timings_percentile(turns, 50), PICOSECOND_DECIMALS);
     json_number(out, "p99_seconds", timings_percentile(turns, 99), PICOSECOND_DECIMALS);
     if (with_times)
-        add_times(out, turns);
+        add_times(out, turns, burst);
     if (with_times && s->wanted_warm_up_ns > 0)
         add_warm_up_times(out, s);
     json_close(out, '}');
@@ -243,7 +247,7 @@ void sides_finish(side_list *sides, buffer *out, bool with_times) {
     json_number(out, "turns", (int64_t)sides->turns, 0);
     json_open(out, "sides", '[');
     for (side *s = sides->at; s < sides->at + sides->count; s++) {
-        add_side(out, s, with_times);
+        add_side(out, s, with_times, sides->burst);
         platform_ending ending = platform_finish(&s->child, ENDING_SECONDS);
         if (ending.how == PLATFORM_STILL_RUNNING)
             fail(EXIT_FAILED, "%s still ran %zu s after the end of its input, where it must end",

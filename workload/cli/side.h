@@ -34,6 +34,7 @@ typedef struct {
     size_t count;
     uint64_t turns;         /* timed, for each side */
     uint64_t untimed_turns; /* that each takes just before those */
+    uint64_t burst;         /* how many a side takes in a row */
 } side_list;
 
 /* Reads the options and the words after `--`. Draws from `random`, and starts nothing. */
