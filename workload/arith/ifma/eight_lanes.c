@@ -94,7 +94,7 @@ TEMPLATE void square_strip(vector *total, const vector *a, size_t rows, word_set
                 add_product(window + i, factors[i], twice);
         total[row] = vector_add_in(kept, slide(window, width), total[row]);
     }
-    for (size_t row = width + 1; row < rows; row++)
+    ROWS_FOR (size_t row = width + 1; row < rows; row++)
         total[row] =
             vector_add_in(kept, add_row(window, factors, doubled_digit(a, row), width), total[row]);
     UNROLLED_FOR (size_t i = 0; i < width; i++)
@@ -115,7 +115,7 @@ TEMPLATE void reduction_strip(vector *total, const vector *fold, size_t rows, si
         lowest = vector_add(slide(window, width), carried);
     }
     total[width - 1] = lowest;
-    for (size_t row = width; row < rows; row++)
+    ROWS_FOR (size_t row = width; row < rows; row++)
         total[row] = vector_add(add_row(window, quotients, fold[row], width), total[row]);
     UNROLLED_FOR (size_t i = 0; i < width; i++)
         total[rows + i] = vector_add(total[rows + i], window[i]);

@@ -8,9 +8,12 @@ typedef limb vector __attribute__((vector_size(64), may_alias));
 /* Without no_builtin, loops over registers would become calls of memset and memmove. */
 #define VECTOR_CODE __attribute__((target("avx512f,avx512dq,avx512ifma"), no_builtin))
 #define UNROLLED_FOR _Pragma("clang loop unroll(full)") for
+/* A window slides by register moves at the loop's end, so five rows share them. */
+#define ROWS_FOR _Pragma("clang loop unroll_count(5)") for
 #else /* GCC builds only the sanitizers' test */
 #define VECTOR_CODE __attribute__((target("avx512f,avx512dq,avx512ifma")))
 #define UNROLLED_FOR for
+#define ROWS_FOR for
 #endif
 #define TEMPLATE VECTOR_CODE static inline __attribute__((always_inline))
 

@@ -8,6 +8,7 @@ typedef struct {
 #define VECTOR_CODE
 #define TEMPLATE static __attribute__((noinline, unused))
 #define UNROLLED_FOR for
+#define ROWS_FOR for
 
 #define EACH_WORD(expression)                                                                      \
     vector out;                                                                                    \
