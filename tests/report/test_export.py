@@ -16,20 +16,22 @@ from synthetic import make_cells, make_run, make_target
 # Released columns. A later release may add to the end of a line, and change nothing else.
 PROMISED = {
     "throughput": "target,os,variant,engine,threads,bits,operation,ops_per_s,ci_low,ci_high,"
-    "samples,overall_ops_per_s,safety,target_label,run",
+    "samples,overall_ops_per_s,safety,target_label,run,workers",
     "comparisons": "baseline,target,variant,engine,threads,bits,operation,ratio,ratio_low,"
     "ratio_high,verdict,single_low,single_high,rounds,hardware_differs,baseline_label,"
-    "target_label,run,method,rounds_to_settle",
+    "target_label,run,method,rounds_to_settle,workers",
     "speedups": "target,variant,engine,threads,bits,operation,baseline_variant,baseline_engine,"
     "ratio,ratio_low,ratio_high,verdict,safety,single_low,single_high,rounds,method,"
-    "rounds_to_settle,target_label,run",
+    "rounds_to_settle,target_label,run,workers",
     "turns": "target,os,variant,engine,threads,bits,operation,round,repeat,group,boot,time,turns,"
-    "count,total_seconds,lost_seconds,waited_seconds,void,target_label,run",
+    "count,total_seconds,lost_seconds,waited_seconds,void,target_label,run,workers",
     "cells": "target,os,variant,engine,threads,bits,operation,samples,mean_seconds,sd_seconds,"
-    "min_seconds,max_seconds,cv,peak_rss_bytes,joules_per_op,target_label,run",
+    "min_seconds,max_seconds,cv,peak_rss_bytes,joules_per_op,target_label,run,workers,"
+    "p50_seconds,p99_seconds,startup_seconds,warm_up_seconds",
     "samples": "target,os,variant,engine,threads,bits,operation,round,boot,time,status,error,"
     "count,total_seconds,startup_seconds,loop_seconds,cpu_seconds,other_cpu_seconds,"
-    "steal_seconds,host_load,joules,peak_rss_bytes,checksum,void,target_label,run",
+    "steal_seconds,host_load,joules,peak_rss_bytes,checksum,void,target_label,run,"
+    "warm_up_seconds,p50_seconds,p99_seconds,workers",
     "claims": "study,claim,published,measured,ci_low,ci_high,verdict,statement,target,reason,"
     "rounds,run",
     "pooled": "baseline,target,variant,engine,threads,bits,operation,ratio,ratio_low,ratio_high,"

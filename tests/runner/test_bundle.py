@@ -149,7 +149,7 @@ def test_a_bundle_cannot_add_words_to_a_command(bundle, tmp_path):
         (lambda f, m, i: m.update(targets={}), True, "manifest.json in .* is damaged"),
         (lambda f, m, i: m.update(rounds=10**15), True, "manifest.json in .* is damaged"),
         (lambda f, m, i: m["calibrations"][0].update(target="?"), True, "is damaged"),
-        (lambda f, m, i: i.update(format=2), True, "has format 2.*Upgrade rsalab"),
+        (lambda f, m, i: i.update(format=3), True, "has format 3.*Upgrade rsalab"),
     ],
 )
 def test_a_bad_bundle_is_refused_with_its_cause(bundle, tmp_path, change, rehash, cause):

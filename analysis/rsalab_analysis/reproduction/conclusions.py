@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+import pandas as pd
+
 from rsalab_analysis.reproduction.agreement import counterparts
 from rsalab_analysis.runs.cell import CELL_COLUMNS, Cell
 from rsalab_analysis.runs.run import Run
-from rsalab_analysis.statistics import comparisons_table, contrast_table
+from rsalab_analysis.statistics import comparisons_table, contrast_table, speedups_table
 
 Outcome = Literal["held", "contradicted", "not confirmed", "not tested"]
 
@@ -65,11 +67,24 @@ def conclusions(original: Run, ours: Run) -> list[Conclusion]:
 def _answers(run: Run) -> Iterator[tuple[Question, Answer]]:
     tables = [("target", comparisons_table(run).rename(columns={"baseline": "reference"}))]
     tables += [(name, contrast_table(run, name, to, corrected=True)) for name, to in _BASELINES]
+    tables.append(("variant and engine", _speedups_of_own_variants(run)))
     for column, table in tables:
         for row in table.to_dict("records"):
             cell = Cell._make(row[name] for name in CELL_COLUMNS)
             answer = Answer._make(row[name] for name in Answer._fields)
             yield Question(row["target"], cell, column, row["reference"]), answer
+
+
+def _speedups_of_own_variants(run: Run) -> pd.DataFrame:
+    """A program's own variant may have no `crt` on its engine, and has none on `mont`."""
+    table = speedups_table(run)
+    unchecked = [name for name, engine in run.manifest.engines.items() if not engine.checked]
+    is_apart = table["variant"].ne(table["baseline_variant"]) & table["engine"].ne(
+        table["baseline_engine"]
+    )
+    rows = table[is_apart & table["engine"].isin(unchecked)]
+    names = zip(rows["baseline_variant"], rows["baseline_engine"], strict=True)
+    return rows.assign(reference=[f"{variant} ({engine})" for variant, engine in names])
 
 
 def _with_baseline(run: Run, name: str | None) -> Run:

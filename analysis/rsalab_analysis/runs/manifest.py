@@ -62,9 +62,9 @@ class VariantRecord(Record):
     safety: Safety
     safety_reason: str
     safety_source: str
-    public_key_bytes: int
-    private_key_bytes: int
-    ciphertext_bytes: int
+    public_key_bytes: int | None = None  # None for a program's own variant
+    private_key_bytes: int | None = None
+    ciphertext_bytes: int | None = None
     theory_speedup: float | None = None  # of decryption, over crt
     note: str | None = None
 
@@ -82,10 +82,13 @@ class EngineRecord(Record):
     note: str | None = None  # for the report
     library: str | None = None  # such as libcrypto; its version is in each target's `tools`
     checked: bool = True  # false if it computes a variant of its own, whose results nobody checks
+    # Of a user's program, as it is on a target:
+    command: list[str] | None = None
+    files: list[str] | None = None
 
 
 class Exclusion(Record):
-    """A cell with no figure: it cannot exist, or its checksums differed between targets."""
+    """A cell with no figure: it cannot exist, or a result or checksum of it was wrong."""
 
     cell: StoredCell
     status: Literal["unsupported", "void"]
@@ -100,6 +103,10 @@ class Calibration(Record):
     checksum: str  # of the short run that all targets make with one count
     check_count: int = 0  # that count
     seconds: float = 0.0  # how long a sample of `count` should take
+    # Of a library or a user's program:
+    warm_up_seconds: float = 0.0  # of untimed work after each start
+    startup_seconds: float = 0.0  # until it was ready
+    version: str = ""
 
 
 class Disturbance(Record):
@@ -136,6 +143,7 @@ class Manifest(Record):
     calibrations: list[Calibration] = Field(default_factory=list)
     disturbances: list[Disturbance] = Field(default_factory=list)
     key_hashes: dict[str, str] = Field(default_factory=dict)  # file in keys/ to SHA-256
+    program_hashes: dict[str, str] = Field(default_factory=dict)  # the like for programs/
 
     def engine(self, name: str) -> EngineRecord:
         return self.engines.get(name) or EngineRecord(program=name)

@@ -60,6 +60,7 @@ class Sample(Record):
     warm_up_seconds: float | None = None  # untimed work before the loop, in the same process
     p50_seconds: float | None = None  # the median time of one operation
     p99_seconds: float | None = None
+    percentile_count: _Amount | None = None  # how many times those two were taken from
     group: str | None = None  # samples of one round and group took turns with each other
     turns: _Amount | None = None  # how many; `total_seconds` is their sum
     lost_seconds: float | None = None  # the part of that sum by which stalled turns were late

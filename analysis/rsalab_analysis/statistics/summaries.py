@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from rsalab_analysis.runs.run import Run
-from rsalab_analysis.statistics.estimate import divide, estimate
+from rsalab_analysis.statistics.estimate import Floats, divide, estimate
 from rsalab_analysis.statistics.looks import single_confidence
 from rsalab_analysis.statistics.rounds import grid_of, series_frame
 from rsalab_analysis.statistics.throughput import consistent_log_throughput
+
+_PERCENT = 100
 
 
 def throughput_table(run: Run) -> pd.DataFrame:
@@ -27,7 +29,10 @@ def throughput_table(run: Run) -> pd.DataFrame:
 
 
 def cell_summary(run: Run) -> pd.DataFrame:
-    """Seconds per operation over all rounds, untrimmed; `cv` is a fraction, `peak_rss` bytes."""
+    """Seconds per operation over all rounds, untrimmed; `cv` is a fraction, `peak_rss` bytes.
+
+    The percentiles, the start-up and the warm-up are those of the median round.
+    """
     grid = grid_of(run)
     per_op = pd.DataFrame(divide(grid.seconds, grid.counts))
     mean, deviation = per_op.mean(axis=1).to_numpy(), per_op.std(axis=1).to_numpy()
@@ -43,17 +48,42 @@ def cell_summary(run: Run) -> pd.DataFrame:
         cv=deviation / mean,
         peak_rss=np.fmax.reduce(np.where(memory > 0, memory, np.nan), axis=1),
         joules_per_op=divide(np.where(metered, joules, 0).sum(axis=1), metered_ops),
+        p50_seconds=_by_round(run, "p50_seconds").median(axis=1).to_numpy(),
+        p99_seconds=_p99(run),
+        startup_seconds=_by_round(run, "startup_seconds").median(axis=1).to_numpy(),
+        warm_up_seconds=_by_round(run, "warm_up_seconds").median(axis=1).to_numpy(),
     )
+
+
+def _by_round(run: Run, column: str) -> pd.DataFrame:
+    return pd.DataFrame(grid_of(run).spread(run.samples[column]))
+
+
+def _p99(run: Run) -> Floats:
+    """NaN from under 100 operations in all.
+
+    In a round of n < 100 operations the 99th percentile by rank is just the slowest. That lies
+    below the true one in a share 0.99^n of rounds, so this share takes the median's place.
+    """
+    counts = _by_round(run, "percentile_count")
+    usual, enough = counts.median(axis=1).to_numpy(), counts.sum(axis=1).to_numpy() >= _PERCENT
+    shares = np.where(usual < _PERCENT, 0.99**usual, 0.5)
+    rounds, found = _by_round(run, "p99_seconds").to_numpy(), np.full(len(usual), np.nan)
+    for row in np.flatnonzero(enough & ~np.isnan(rounds).all(axis=1)):
+        found[row] = np.nanquantile(rounds[row], shares[row], method="median_unbiased")
+    return found
 
 
 def startup_table(run: Run) -> pd.DataFrame:
     """Each target's time for a command with no timed operation, on one cell for all targets.
 
     Start-up includes loading a key and a round trip, so the cell is `keygen`, which has
-    neither, or else the smallest. Targets whose start-up was not timed have no row.
+    neither, or else the smallest. Targets whose start-up was not timed have no row. A library's
+    start-up is its own and not its system's, so it is in `cell_summary` alone.
     """
     grid = grid_of(run)
-    seconds = grid.spread(run.samples["startup_seconds"])
+    is_ours = run.samples["warm_up_seconds"].isna()
+    seconds = grid.spread(run.samples["startup_seconds"].where(is_ours))
     found = estimate(np.log(np.where(seconds > 0, seconds, np.nan)), grid.boots)
     timed = np.flatnonzero(found.rounds > 0).tolist()
     # Ranked by size, not by the times: the least of many noisy times would flatter a target.

@@ -15,20 +15,22 @@ COLUMNS = {
     table: tuple(names.split())
     for table, names in {
         "throughput": f"target os {_CELL} ops_per_s ci_low ci_high samples overall_ops_per_s "
-        "safety target_label run",
+        "safety target_label run workers",
         "comparisons": f"baseline target {_CELL} ratio ratio_low ratio_high verdict single_low "
         "single_high rounds hardware_differs baseline_label target_label run method "
-        "rounds_to_settle",
+        "rounds_to_settle workers",
         "speedups": "target variant engine threads bits operation baseline_variant "
         "baseline_engine ratio ratio_low ratio_high verdict safety single_low single_high rounds "
-        "method rounds_to_settle target_label run",
+        "method rounds_to_settle target_label run workers",
         "cells": f"target os {_CELL} samples mean_seconds sd_seconds min_seconds max_seconds cv "
-        "peak_rss_bytes joules_per_op target_label run",
+        "peak_rss_bytes joules_per_op target_label run workers p50_seconds p99_seconds "
+        "startup_seconds warm_up_seconds",
         "samples": f"target os {_CELL} round boot time status error count total_seconds "
         "startup_seconds loop_seconds cpu_seconds other_cpu_seconds steal_seconds host_load "
-        "joules peak_rss_bytes checksum void target_label run",
+        "joules peak_rss_bytes checksum void target_label run warm_up_seconds p50_seconds "
+        "p99_seconds workers",
         "turns": f"target os {_CELL} round repeat group boot time turns count total_seconds "
-        "lost_seconds waited_seconds void target_label run",
+        "lost_seconds waited_seconds void target_label run workers",
         "claims": "study claim published measured ci_low ci_high verdict statement target reason "
         "rounds run",
         "pooled": f"baseline target {_CELL} ratio ratio_low ratio_high verdict single_low "

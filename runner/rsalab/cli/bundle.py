@@ -13,8 +13,8 @@ import click
 def command(folder: Path, out: Path) -> None:
     """Pack a run into one file, which another lab can reproduce.
 
-    It holds the config, seeds, keys, raw samples, versions and hashes, and no logs, inventory,
-    user name or home path.
+    It holds the config, seeds, keys, raw samples, versions, hashes and the files of your own
+    programs, and no logs, inventory, user name or home path.
 
     \b
     Example:

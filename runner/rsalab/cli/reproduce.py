@@ -1,13 +1,14 @@
 """`rsalab reproduce`."""
 
 import sys
+import tempfile
 from pathlib import Path
 
 import click
 
 from rsalab.config.load import load_config
 from rsalab.console import note, show, text_table
-from rsalab.errors import EXIT_FAILED
+from rsalab.errors import EXIT_FAILED, InputError
 
 
 @click.command()
@@ -15,7 +16,7 @@ from rsalab.errors import EXIT_FAILED
 @click.option(
     "--on",
     metavar="CONFIG",
-    help="Take the targets and tools from this config.  [default: this machine]",
+    help="Take the targets, tools and programs from this config.  [default: this machine]",
 )
 @click.option(
     "--out",
@@ -23,7 +24,12 @@ from rsalab.errors import EXIT_FAILED
     type=click.Path(path_type=Path),
     help="A new folder for both runs.  [default: runs/NAME-reproduced-TIME]",
 )
-def command(file: Path, on: str | None, out: Path | None) -> None:
+@click.option(
+    "--allow-programs",
+    is_flag=True,
+    help="Run the bundle's own programs, with your rights. Without it they are only listed.",
+)
+def command(file: Path, on: str | None, out: Path | None, allow_programs: bool) -> None:
     """Check a bundle, do its work on this lab's targets, and report both side by side.
 
     Exits with 1 if the checksums differ or the run is incomplete.
@@ -35,6 +41,7 @@ def command(file: Path, on: str | None, out: Path | None) -> None:
     """
     from rsalab.cli.conclusion import report_on
     from rsalab.measuring.repeat import config_for, repeat
+    from rsalab.measuring.strangers_programs import listing, with_bundled_files
     from rsalab.planning.cells import make_plan
     from rsalab.planning.forecast import forecast_text
     from rsalab.planning.selection import select_targets
@@ -44,10 +51,20 @@ def command(file: Path, on: str | None, out: Path | None) -> None:
     from rsalab_analysis.runs.folder import REPORT
     from rsalab_reports.page.reproduction import account_of
 
-    bundle = read_bundle(file)
-    selection = select_targets(config_for(bundle, file, load_config(on) if on else None))
-    note(forecast_text(selection.config, make_plan(selection.config), selection.targets))
-    folder = repeat(bundle, selection, out)
+    bundle, lab = read_bundle(file), load_config(on) if on else None
+    config = config_for(bundle, file, lab)
+    if lines := listing(bundle, config, lab):
+        click.echo("\n".join([f"{file} would run code that is not rsalab's.", *lines]))
+        if not allow_programs:
+            raise InputError(
+                "Nothing was run. These programs would have your rights on this machine and on "
+                "every target. Read them (a bundle is a zip file), and if you trust them, add "
+                "--allow-programs."
+            )
+    with tempfile.TemporaryDirectory() as unpacked:
+        selection = select_targets(with_bundled_files(bundle, config, lab, Path(unpacked)))
+        note(forecast_text(selection.config, make_plan(selection.config), selection.targets))
+        folder = repeat(bundle, selection, out)
     is_done = report_on(folder / REPRODUCTION)
     account = account_of(folder)
     write_atomically(folder / REPORT, account.page())

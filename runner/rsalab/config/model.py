@@ -7,7 +7,13 @@ from pydantic import Field, PrivateAttr, model_validator
 from rsalab.config.claims import Claims, Notes, Sentence
 from rsalab.config.document import KeyPath, Origin
 from rsalab.config.matrix import Baseline, Matrix, OneOrMore
-from rsalab.config.program_specs import BUILT_IN_ENGINES, ProgramSpecs
+from rsalab.config.program_specs import (
+    BUILT_IN_ENGINES,
+    LIBRARY_NAMES,
+    CommandSpec,
+    LibrarySpec,
+    ProgramSpecs,
+)
 from rsalab.config.section import AnyCase, ConfigPath, Section, mistake
 from rsalab.config.target_specs import Name, TargetSpecs
 from rsalab.config.values import Percentage, Seconds, SecondsOrZero, number_or
@@ -104,6 +110,16 @@ class Config(Section):
     @property
     def turn_seconds(self) -> float:
         return self.seconds_per_sample if self.seconds_in_turns is None else self.seconds_in_turns
+
+    @property
+    def engines(self) -> list[str]:
+        return list(dict.fromkeys(engine for matrix in self.matrix for engine in matrix.engines))
+
+    @property
+    def measured_programs(self) -> dict[str, LibrarySpec | CommandSpec]:
+        """The libraries and programs that the matrix names. A library needs no `programs` entry."""
+        known = {name: LibrarySpec(library=name) for name in LIBRARY_NAMES} | self.programs
+        return {engine: known[engine] for engine in self.engines if engine in known}
 
     def place_of(self, *path: str | int) -> str:
         """The file, line and key of a value, for a mistake that is found after loading."""

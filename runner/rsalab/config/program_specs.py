@@ -1,6 +1,7 @@
 """The `programs` key: libraries and programs of your own. Each name becomes an engine."""
 
 import os
+import re
 import shlex
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
@@ -24,7 +25,8 @@ MAX_PROGRAMS = 100
 MAX_WORDS = 100
 
 LibraryName = Literal["libcrypto", "cng", "go", "java", "cryptography"]
-BUILT_IN_ENGINES = (*OWN_ENGINES, *get_args(LibraryName))
+LIBRARY_NAMES = get_args(LibraryName)
+BUILT_IN_ENGINES = (*OWN_ENGINES, *LIBRARY_NAMES)
 # A run records each program's version and hash by its name, beside these.
 _TAKEN_NAMES = (*OWN_ENGINES, "rsabench", "reference", "hyperfine", "compiler", "wine")
 
@@ -74,6 +76,10 @@ def _one_word(word: str) -> str:
     return word
 
 
+def _home(_: re.Match[str]) -> str:
+    return str(Path.home())
+
+
 _Word = Annotated[str, Field(max_length=1000), AfterValidator(_one_word)]
 
 
@@ -100,7 +106,7 @@ class CommandSpec(Section):
     )
 
     def source_of(self, file: str) -> Path:
-        return Path(os.path.normpath(self.folder / os.path.expanduser(file)))
+        return Path(os.path.normpath(self.folder / re.sub(r"^~(?=[\\/])", _home, file)))
 
     def pushed_name(self, file: str) -> str:
         """Where an entry of `files` lies on a target. One from outside `folder` loses its path."""
@@ -113,6 +119,13 @@ class CommandSpec(Section):
     def pushed_command(self) -> list[str]:
         names = {self.source_of(file): self.pushed_name(file) for file in self.files}
         return [names.get(self.source_of(word), word) for word in self.command]
+
+    def pushed_to(self, folder: Path) -> Self:
+        """The same program, in a folder that holds its files as a target does."""
+        files = [self.pushed_name(file) for file in self.files]
+        return self.model_copy(
+            update={"command": self.pushed_command, "files": files, "folder": folder}
+        )
 
 
 def _kind_of(spec: Any) -> str:

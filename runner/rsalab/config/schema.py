@@ -6,6 +6,7 @@ from rsalab.config.claims import Claim
 from rsalab.config.inventory_spec import InventorySpec
 from rsalab.config.matrix import Matrix
 from rsalab.config.model import Config
+from rsalab.config.program_specs import CommandSpec
 
 
 def _one_or_more(schema: dict[str, Any]) -> dict[str, Any]:
@@ -21,6 +22,10 @@ def config_schema() -> dict[str, Any]:
     inventory["path"] = _one_or_more(inventory["path"])
     claim = schema["$defs"][Claim.__name__]["properties"]
     claim["bits"] = _one_or_more(claim["bits"])
+    program = schema["$defs"][CommandSpec.__name__]["properties"]
+    program["operations"] = program["operations"]["anyOf"][0]
+    for name in ("command", "files", "variants", "operations"):
+        program[name] = _one_or_more(program[name])
     keys = schema["properties"]
     keys["matrix"] = _one_or_more(keys["matrix"])
     for targets in (keys["targets"], keys["fallback"]["anyOf"][0]):

@@ -12,6 +12,7 @@ from pathlib import Path
 from rsalab.config.model import Config
 from rsalab.errors import RsalabError
 from rsalab.locations import cache_dir
+from rsalab.measuring.all_cores import for_all_cores
 from rsalab.measuring.calibration import Calibrator
 from rsalab.measuring.fleet import Fleet
 from rsalab.measuring.machine_lock import sole_use_of_this_machine
@@ -76,17 +77,18 @@ def _measure(
     )
     # Named for the folder, whose lock we hold, so that a resumed run clears a killed one's.
     root = cache_dir("stages") / digest(bytes(folder.resolve()))[:16]
-    programs = plan.programs.used
-    stages = Stages(root, config, folder / KEYS, [program.stage for program in programs])
+    stages = Stages(root, config, folder / KEYS, [plan.programs.stage])
     for target in targets:
         target.log_dir = (folder / LOGS).absolute()
-    fleet = Fleet(targets, record, programs, stages)
+    fleet = Fleet(targets, record, plan.programs, stages)
     with ExitStack() as ending:
         if any(target.host == CONTROLLER for target in targets):
             ending.enter_context(sole_use_of_this_machine(record))
         ending.callback(stages.remove)
         ending.callback(fleet.release)
         fleet.on_each_target(fleet.start)
+        plan = for_all_cores(config, plan, record)
+        plan.programs.use_keys(folder / KEYS)
         record.save()
         tell("Checking and calibrating.")
         Calibrator(config, plan, record, fleet).run(keygen_counts)

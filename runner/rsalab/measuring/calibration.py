@@ -2,20 +2,22 @@
 
 import contextlib
 import math
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from rsalab.config.model import Config
+from rsalab.measuring.examining import examine
 from rsalab.measuring.fleet import Fleet
 from rsalab.measuring.record import RunRecord
-from rsalab.measuring.survey import failure_text
 from rsalab.planning.cells import Plan
-from rsalab.programs.base import Work
-from rsalab.targets.base import JobResult, Target
+from rsalab.programs.base import (
+    Examined,
+    Work,
+    failure_text,
+)
+from rsalab.targets.base import Target
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.manifest import Calibration, Exclusion
-from rsalab_analysis.runs.run import Sample
 
 # A trial of an eighth of a sample is long enough to outlast cold caches, and adds about 1% to
 # a run of ten rounds. One that proves under half as long is tried again, longer.
@@ -37,6 +39,7 @@ class _Trials:
     count: int  # of the latest
     seconds_each: float
     repeats: int = 0
+    examined: Examined | None = None
 
     def repeat(self, cell: Cell, count: int, seconds_each: float) -> None:
         # Noise only ever adds time, but a quick key is luck.
@@ -94,9 +97,9 @@ class Calibrator:
         self._record.save()
 
     def _calibrate(self, target: Target) -> None:
-        cells = self._cells_to_try(target)
+        cells = {cell: self._plan.supported[cell] for cell in self._cells_to_try(target)}
         trials: dict[Cell, _Trials] = {}
-        counts = {cell: self._plan.supported[cell].check_count for cell in cells}
+        counts = {cell: how.check_count for cell, how in cells.items() if not how.is_foreign}
         enough = self._config.seconds_per_sample * _TRIAL_SHARE
         for _ in range(_MOST_TRIALS):
             failed = self._try(target, counts, trials)
@@ -110,6 +113,9 @@ class Calibrator:
                 for cell, trial in trials.items()
                 if not trial.suffices(enough / 2)
             }
+        foreign = [cell for cell, how in cells.items() if how.is_foreign]
+        for cell, found in examine(target, foreign, self._plan, self._record, self._fleet).items():
+            trials[cell] = _Trials("", 1, found.seconds_each, examined=found)
         for cell, trial in trials.items():
             self._trials.setdefault(cell, {})[target.name] = trial
 
@@ -125,6 +131,11 @@ class Calibrator:
                 )
             if (name, cell) in record.calibrations or not record.is_possible(name, cell):
                 continue
+            if isinstance(cores, int) and cell.workers > 1 and cell.workers * cell.threads > cores:
+                record.notice(
+                    f"{name} has {cores} core(s), so its cells with {cell.workers} workers share "
+                    "cores."
+                )
             program = self._plan.programs.of(cell)
             if reason := program.why_not_on(record.manifest.targets[name], cell):
                 record.exclude(
@@ -153,7 +164,8 @@ class Calibrator:
                 with contextlib.suppress(ValueError):
                     trial = programs.of(cell).read_trial(result)
             if trial is None:
-                self._record_failure(target, cell, result)
+                cause = failure_text(result, self._config.timeout)
+                self._record.fail_trial(target.name, cell, cause, result.exit_status is None)
                 if result.exit_status is None:
                     trials.pop(cell, None)
                 else:
@@ -168,26 +180,16 @@ class Calibrator:
             self._record.manifest.targets[target.name].facts["pinned"] = trial.pinned
         return failed
 
-    def _record_failure(self, target: Target, cell: Cell, result: JobResult) -> None:
-        self._record.add(
-            Sample(
-                target=target.name,
-                **cell._asdict(),
-                round=0,
-                time=time.time(),
-                status="timeout" if result.exit_status is None else "failed",
-                error=f"while calibrating: {failure_text(result, self._config.timeout)}",
-            )
-        )
-
     def _settle(self, target: str, cell: Cell, trial: _Trials, count: int) -> None:
-        self._record.calibrate(
-            Calibration(
-                target=target,
-                cell=cell,
-                count=count,
-                checksum=trial.checksum,
-                check_count=self._plan.supported[cell].check_count,
-                seconds=count * trial.seconds_each,
-            )
+        calibration = Calibration(
+            target=target,
+            cell=cell,
+            count=count,
+            checksum=trial.checksum,
+            check_count=self._plan.supported[cell].check_count,
+            seconds=count * trial.seconds_each,
         )
+        if found := trial.examined:
+            calibration.warm_up_seconds = found.warm_up_seconds
+            calibration.startup_seconds, calibration.version = found.startup_seconds, found.version
+        self._record.calibrate(calibration)

@@ -17,8 +17,10 @@ from rsalab.measuring.attempt import attempt
 from rsalab.measuring.controller import controller_id
 from rsalab.planning.cells import make_plan
 from rsalab.planning.selection import Selection, select_targets
+from rsalab.programs.own_files import keep_copies, refuse_changed_files, with_files_in
 from rsalab.tools.build import source_sha256
 from rsalab_analysis.files import write_atomically
+from rsalab_analysis.runs.bundle.contents import INDEX
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.folder import (
     KEYS,
@@ -31,6 +33,7 @@ from rsalab_analysis.runs.folder import (
     write_manifest,
 )
 from rsalab_analysis.runs.manifest import Manifest, TargetRecord
+from rsalab_analysis.runs.program_files import PROGRAMS
 from rsalab_analysis.runs.sample_log import missing_count
 from rsalab_analysis.runs.stored_config import StoredConfig
 
@@ -86,10 +89,13 @@ def start_run(selection: Selection, out: Path | None, precedent: Precedent | Non
     folder = out or default_folder(config.name)
     with locked(folder):
         refuse_used_folder(folder)
+        manifest.program_hashes = keep_copies(config, folder)
         write_manifest(folder, manifest)
         (folder / KEYS).mkdir()
         for name, key in precedent.keys.items():
             write_atomically(folder / KEYS / name, key)
+        config = with_files_in(config, folder / PROGRAMS)
+        plan = make_plan(config) if manifest.program_hashes else plan
         attempt(folder, manifest, config, plan, selection.targets, precedent.keygen_counts)
     return folder
 
@@ -110,5 +116,12 @@ def resume_run(folder: Path) -> None:
                 "or start a new run."
             )
         config = check_config(manifest.config.as_written(), Origin(str(folder / MANIFEST)))
+        if config.programs and (folder / INDEX).exists():
+            raise InputError(
+                f"{folder} is an unpacked bundle, whose programs are a stranger's. "
+                "Use `rsalab reproduce`, which lists them first."
+            )
+        refuse_changed_files(config, folder, manifest.program_hashes)
+        config = with_files_in(config, folder / PROGRAMS)
         selection = select_targets(config, list(manifest.targets))
         attempt(folder, manifest, config, make_plan(config), selection.targets, {})

@@ -11,7 +11,7 @@ from rsalab.errors import InputError, RsalabError, TargetError
 from rsalab.measuring.record import RunRecord, tell
 from rsalab.measuring.survey import changes, salted, survey
 from rsalab.platforms import Platform
-from rsalab.programs.base import Program
+from rsalab.programs.registry import Programs
 from rsalab.targets.base import CONTROLLER, Job, JobResult, Target
 from rsalab.tools.stage import Stages
 from rsalab_analysis.runs.manifest import Disturbance
@@ -34,7 +34,7 @@ class Fleet:
         self,
         targets: Sequence[Target],
         record: RunRecord,
-        programs: Sequence[Program],
+        programs: Programs,
         stages: Stages,
     ) -> None:
         self._targets, self._record, self._stages = list(targets), record, stages

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections import Counter
 from collections.abc import Collection, Hashable
 from pathlib import Path
@@ -96,6 +97,18 @@ class RunRecord:
                 if sample.method == "process":
                     self._failures.pop((sample.target, sample.cell), None)
 
+    def fail_trial(self, target: str, cell: Cell, cause: str, has_hung: bool) -> None:
+        self.add(
+            Sample(
+                target=target,
+                **cell._asdict(),
+                round=0,
+                time=time.time(),
+                status="timeout" if has_hung else "failed",
+                error=f"while calibrating: {cause}",
+            )
+        )
+
     def _take_in(self, sample: Sample) -> None:
         self._finished.add(slot_of(sample))
         if sample.method == "turns":
@@ -127,6 +140,22 @@ class RunRecord:
                 self._excluded.add((exclusion.target, exclusion.cell))
                 self.manifest.exclusions.append(exclusion)
 
+    def void(self, cell: Cell, reason: str) -> None:
+        with self._lock:
+            if (None, cell) not in self._excluded:
+                self.exclude(Exclusion(cell=cell, status="void", reason=reason))
+                tell(f"VOID: {cell}: {reason}.")
+                self.save()
+
+    def replan(self, cells: list[Cell], exclusions: list[Exclusion]) -> None:
+        """The new cells include all that have samples."""
+        manifest, planned = self.manifest, set(cells)
+        manifest.cells = cells
+        manifest.exclusions = [each for each in manifest.exclusions if each.cell in planned]
+        self._excluded = {(each.target, each.cell) for each in manifest.exclusions}
+        for exclusion in exclusions:
+            self.exclude(exclusion)
+
     def notice(self, text: str) -> None:
         with self._lock:
             if text not in self.manifest.notices:
@@ -155,9 +184,7 @@ class RunRecord:
                 f"and {checksum} on {target} ({cell.engine}), so one of them computes wrongly"
             )
             for each in fresh:
-                self.exclude(Exclusion(cell=each, status="void", reason=reason))
-                tell(f"VOID: {each}: {reason}.")
-            self.save()
+                self.void(each, reason)
 
     def as_run(self) -> Run:
         with self._lock:

@@ -14,6 +14,7 @@ from rsalab_analysis.reproduction.folder import ORIGINAL, REPRODUCTION
 from rsalab_analysis.runs.bundle.contents import Bundle
 from rsalab_analysis.runs.bundle.privacy import WORK_KEYS
 from rsalab_analysis.runs.folder import KEYS, default_folder, refuse_used_folder, write_run
+from rsalab_analysis.runs.program_files import write_program_files
 
 # Far above any calibrated count of keys; a larger one in a bundle would only run into timeouts.
 _MOST_KEYS_A_SAMPLE = 1_000_000
@@ -27,12 +28,13 @@ def config_for(bundle: Bundle, source: Path, lab: Config | None) -> Config:
             f"{source} holds imported results, which have no work to repeat. "
             "Open it with `rsalab report`."
         )
-    work = {
-        key: value for key, value in bundle.manifest.config.as_written().items() if key in WORK_KEYS
-    }
+    written = bundle.manifest.config.as_written()
+    work = {key: value for key, value in written.items() if key in (*WORK_KEYS, "programs")}
     checked = check_config(work | {"targets": {"here": "local"}}, Origin(f"the config in {source}"))
     if lab:
-        return checked.model_copy(update={"targets": lab.targets, "tools": lab.tools})
+        programs = checked.programs | lab.programs
+        ours = {"targets": lab.targets, "tools": lab.tools, "programs": programs}
+        return checked.model_copy(update=ours)
     here = targets_here()
     if not any(target.wine for target in targets):
         del here["wine"]  # it could confirm nothing that was found on real systems
@@ -50,6 +52,7 @@ def repeat(bundle: Bundle, selection: Selection, out: Path | None) -> Path:
     (folder / ORIGINAL / KEYS).mkdir()
     for name, key in bundle.keys.items():
         write_atomically(folder / ORIGINAL / KEYS / name, key)
+    write_program_files(folder / ORIGINAL, bundle.programs)
     keygen_counts = {
         each.cell: each.count
         for each in bundle.manifest.calibrations

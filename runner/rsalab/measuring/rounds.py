@@ -38,7 +38,7 @@ class Rounds:
         self._slow = frozenset(
             cell
             for target, cell in record.calibrations
-            if (cell.operation == "keygen" or not plan.supported[cell].takes_turns)
+            if (cell.operation == "keygen" or not plan.supported[cell].check_count)
             and not self._turns.is_quick_enough(target, cell)
         )
         costs = Costs(self._round_seconds, self._slow, self._can_measure)
@@ -154,8 +154,11 @@ class Rounds:
 
     def _seconds(self, target: str, cell: Cell) -> float:
         """Of one sample; 0 if the series cannot be measured."""
-        calibrations = self._record.calibrations
-        return calibrations[target, cell].seconds if self._can_measure(target, cell) else 0.0
+        if not self._can_measure(target, cell):
+            return 0.0
+        found = self._record.calibrations[target, cell]
+        # Each round starts it twice: alone, and for its turns.
+        return found.seconds + 2 * (found.startup_seconds + found.warm_up_seconds)
 
     def _host_seconds(self, targets: list[Target], cell: Cell) -> float:
         """Of a cell's share in one round. Its turns are a guess, which the pace corrects."""

@@ -9,11 +9,12 @@ from rsalab.measuring.fleet import Fleet
 from rsalab.measuring.pauses import Pauses
 from rsalab.measuring.record import RunRecord
 from rsalab.measuring.schedule import boot_of, work_seed
-from rsalab.measuring.survey import failure_text
 from rsalab.planning.cells import Plan
-from rsalab.programs.base import Work
+from rsalab.programs.base import Figures, ProgramError, Work, WrongResultError, failure_text
+from rsalab.programs.workers import read_workers, workers_job
 from rsalab.targets.base import Job, JobResult, Target
 from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import Calibration
 from rsalab_analysis.runs.run import Sample
 from rsalab_analysis.runs.sample_log import Slot
 
@@ -26,6 +27,10 @@ _LONGEST_ERROR = 500
 
 def hung_after(expected_seconds: float) -> float:
     return _HUNG_AFTER_SECONDS + _HUNG_AFTER_FACTOR * expected_seconds
+
+
+def allowance_to_start(calibration: Calibration) -> float:
+    return 10 * (calibration.startup_seconds + calibration.warm_up_seconds)
 
 
 def was_paused(seconds: float, paused: float) -> bool:
@@ -47,12 +52,27 @@ def empty_sample(
     )
 
 
+def calibrated_work(
+    config: Config, record: RunRecord, target: Target, cell: Cell, number: int
+) -> Work:
+    found = record.calibrations[target.name, cell]
+    return Work(
+        cell,
+        found.count,
+        work_seed(config.seed, cell, number),
+        number,
+        found.seconds / (found.count or 1),
+        found.warm_up_seconds,
+        found.version,
+    )
+
+
 class Sampler:
     def __init__(
         self, config: Config, plan: Plan, record: RunRecord, fleet: Fleet, pauses: Pauses
     ) -> None:
         self._config, self._record, self._fleet, self._pauses = config, record, fleet, pauses
-        self._programs = plan.programs
+        self._programs, self._supported = plan.programs, plan.supported
         self._for_a_set_time = {cell for cell, how in plan.supported.items() if not how.check_count}
 
     def take(self, target: Target, cells: Sequence[Cell], number: int, due: Sequence[Cell]) -> None:
@@ -77,7 +97,8 @@ class Sampler:
             before, paused = paused, self._pauses.total()
             for cell in served:
                 sample = empty_sample(self._config, self._record, target, cell, number)
-                sample = self._filled(sample, job, result, paused - before)
+                asked = calibrated_work(self._config, self._record, target, cell, number)
+                sample = self._filled(sample, asked, job, result, paused - before)
                 self._record.add(sample)
                 if sample.status == "failed":
                     failed.append(cell)
@@ -90,12 +111,25 @@ class Sampler:
             if self._record.is_worth_trying(Slot(target.name, cell, number)):
                 calibrated, timeout = self._record.calibrations[target.name, cell], config.timeout
                 if cell.operation != "keygen":  # whose long tail one trial says little about
-                    timeout = min(timeout, hung_after(calibrated.seconds))
-                work = Work(cell, calibrated.count, work_seed(config.seed, cell, number))
-                jobs[cell] = self._programs.of(cell).sample_job(platform, work, timeout)
+                    timeout = min(timeout, hung_after(calibrated.seconds * cell.workers))
+                timeout += allowance_to_start(calibrated) * cell.workers
+                work = calibrated_work(config, self._record, target, cell, number)
+                program, step = self._programs.of(cell), self._supported[cell].step
+                if cell.workers > 1:
+                    jobs[cell] = workers_job(program, platform, work, step, config.pin, timeout)
+                else:
+                    jobs[cell] = program.sample_job(platform, work, timeout)
         return jobs
 
-    def _filled(self, sample: Sample, job: Job, result: JobResult, paused: float) -> Sample:
+    def _figures(self, work: Work, result: JobResult) -> Figures:
+        program = self._programs.of(work.cell)
+        if work.cell.workers > 1:
+            return read_workers(program, result, work)
+        return program.read_sample(result, work)
+
+    def _filled(
+        self, sample: Sample, work: Work, job: Job, result: JobResult, paused: float
+    ) -> Sample:
         def failed(error: str, status: str = "failed") -> Sample:
             return sample.model_copy(update={"status": status, "error": error[:_LONGEST_ERROR]})
 
@@ -103,10 +137,15 @@ class Sampler:
             status = "timeout" if result.exit_status is None else "failed"
             return failed(failure_text(result, job.timeout), status)
         try:
-            figures = self._programs.of(sample.cell).read_sample(result, sample.cell)
+            figures = self._figures(work, result)
             filled = Sample.model_validate(vars(sample) | figures)
+        except WrongResultError as error:
+            self._record.void(sample.cell, f"on {sample.target}, {error}")
+            return failed(str(error))
+        except ProgramError as error:
+            return failed(str(error))
         except (ValueError, RsalabError) as error:
             return failed(f"unreadable output: {error}")
-        if was_paused(max(figures["total_seconds"], figures.get("startup_seconds", 0)), paused):
+        if was_paused(max(figures["total_seconds"], figures.get("startup_seconds") or 0), paused):
             return failed("it was frozen, or its machine slept, while it was timed")
         return filled

@@ -6,21 +6,15 @@ from collections.abc import Sequence
 
 from rsalab.errors import RsalabError
 from rsalab.platforms import Platform
-from rsalab.programs.base import Program, Survey
+from rsalab.programs.base import Program, Survey, failure_text
 from rsalab.programs.hyperfine import read_version, staged_hyperfine
-from rsalab.targets.base import Job, JobResult, Target
+from rsalab.programs.registry import Programs
+from rsalab.targets.base import Job, Target
 from rsalab.tools.stage import Stage
 from rsalab_analysis.machines.likeness import RESUME, differences
 from rsalab_analysis.runs.manifest import TargetRecord
 
 _SURVEY_SECONDS = 120
-
-
-def failure_text(result: JobResult, timeout: float) -> str:
-    if result.exit_status is None:
-        return f"no answer within {timeout:g} s; raise `timeout` if it is only slow"
-    lines = [line.strip() for line in result.stderr.splitlines() if line.strip()]
-    return f"exit status {result.exit_status}: {' '.join(lines[-3:])[:400] or 'no message'}"
 
 
 def _ask(target: Target, commands: Sequence[tuple[str, ...]]) -> list[str]:
@@ -51,9 +45,9 @@ def salted(run_id: str, name: str | None) -> str | None:
     return hashlib.sha256(f"{run_id}{name}".encode()).hexdigest()[:16] if name else None
 
 
-def survey(target: Target, programs: Sequence[Program], stage: Stage, run_id: str) -> TargetRecord:
+def survey(target: Target, programs: Programs, stage: Stage, run_id: str) -> TargetRecord:
     description = target.describe()
-    found = _ask_programs(target, description.platform, programs)
+    found = _ask_programs(target, description.platform, programs.on(description.platform))
     return TargetRecord(
         kind=target.kind,
         os=description.platform.os,

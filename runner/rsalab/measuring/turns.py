@@ -4,20 +4,25 @@ import random
 import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rsalab.config.model import Config
 from rsalab.measuring.calibration import key_count, shared_counts
 from rsalab.measuring.fleet import Fleet
 from rsalab.measuring.pauses import Pauses
 from rsalab.measuring.record import FAILURES_IN_A_ROW, RunRecord, log
-from rsalab.measuring.sampling import empty_sample, hung_after, was_paused
-from rsalab.measuring.schedule import derived_seed, work_seed
-from rsalab.measuring.survey import failure_text
+from rsalab.measuring.sampling import (
+    allowance_to_start,
+    calibrated_work,
+    empty_sample,
+    hung_after,
+    was_paused,
+)
+from rsalab.measuring.schedule import derived_seed
 from rsalab.planning.cells import Plan
-from rsalab.programs.base import Work
+from rsalab.programs.base import ProgramError, WrongResultError, failure_text
 from rsalab.programs.reference import REFERENCE_COUNT, reference_commands
-from rsalab.programs.turns import SideTotals, TurnTotals, turns_job
+from rsalab.programs.turns import Side, SideTotals, TurnTotals, turns_job
 from rsalab.targets.base import Command, Job, JobResult, Target
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.run import KernelTurns
@@ -29,6 +34,7 @@ LONGEST_TURN_SECONDS = 0.025
 _FEWEST_TURNS = 2
 _TURNS_OF_REFERENCE_ALONE = 50
 _MOST_SIDES = 64  # a Windows command line holds their commands
+_MOST_LETTERS = 20_000  # of it, for the inputs in hex that libraries and users' programs are given
 
 _Group = tuple[tuple[Target, Cell], ...]
 
@@ -103,7 +109,7 @@ class Turns:
             for slot in waiting:
                 record.hold_reference(slot, reference)
 
-    def _kernels(self, station: Station) -> dict[str, tuple[int, Command]]:
+    def _kernels(self, station: Station) -> dict[str, Side]:
         """The reference's sides, which come last in a job."""
         if not self._config.reference:
             return {}
@@ -111,7 +117,7 @@ class Turns:
         described = self._record.manifest.targets[first.name]
         commands = reference_commands(self._config, self._fleet.platform_of(first), described)
         return {
-            kernel: (REFERENCE_COUNT, station.command(first, argv))
+            kernel: Side(REFERENCE_COUNT, station.command(first, argv))
             for kernel, argv in commands.items()
         }
 
@@ -124,8 +130,10 @@ class Turns:
                     target.name, cell
                 ):
                     alike.setdefault((cell.bits, cell.operation), []).append((target, cell))
-        for sides in alike.values():
-            parts = (sides[at : at + _MOST_SIDES] for at in range(0, len(sides), _MOST_SIDES))
+        for (bits, _), sides in alike.items():
+            has_inputs = any(self._plan.supported[cell].is_foreign for _, cell in sides)
+            most = min(_MOST_SIDES, _MOST_LETTERS // (bits // 4)) if has_inputs else _MOST_SIDES
+            parts = (sides[at : at + most] for at in range(0, len(sides), most))
             yield from (tuple(part) for part in parts if len(part) > 1 or self._config.reference)
 
     def _seconds_each(self, target: str, cell: Cell) -> float:
@@ -148,6 +156,7 @@ class Turns:
         config = self._config
         # Equally long turns, since beside a busy neighbour a short one is interrupted less.
         turn = max(TURN_SECONDS, *(self._step_seconds(target.name, cell) for target, cell in group))
+        turn = max(turn, *(self._plan.supported[cell].shortest_turn for _, cell in group))
         sides = []
         for target, cell in group:
             costs = {t.name: self._seconds_each(t.name, c) for t, c in group if c == cell}
@@ -155,10 +164,10 @@ class Turns:
                 count = key_count(turn, costs)
             else:
                 count = shared_counts(turn, costs, self._plan.supported[cell].step)[target.name]
-            work = Work(cell, count, work_seed(config.seed, cell, number))
+            work = replace(calibrated_work(config, self._record, target, cell, number), count=count)
             platform = self._fleet.platform_of(target)
             argv = self._plan.programs.of(cell).serving_command(platform, work)
-            sides.append((count, station.command(target, argv)))
+            sides.append(Side(count, station.command(target, argv), work.warm_up_seconds))
         seed = derived_seed(config.seed, "turns", number, group[0][1].bits, group[0][1].operation)
         # Rounds of one length would cut a side's periodic stalls short at the same point.
         seconds = config.turn_seconds * random.Random(seed).uniform(0.5, 1.5)
@@ -166,6 +175,7 @@ class Turns:
         platform = self._fleet.platform_of(station.targets[0])
         sides += self._kernels(station).values()
         timeout = hung_after(len(sides) * turns * turn)
+        timeout += sum(allowance_to_start(self._record.calibrations[t.name, c]) for t, c in group)
         return turns_job(platform, sides, turns, seed, config.pin, timeout, config.reference)
 
     def _keep(
@@ -191,6 +201,16 @@ class Turns:
             return "they were frozen, or their machine slept"
         record, samples, name = self._record, [], uuid.uuid4().hex[:8]
         for (target, cell), side in sides:
+            try:
+                work = calibrated_work(self._config, record, target, cell, number)
+                checksum = self._plan.programs.of(cell).check_answer(
+                    work, side.version, side.result
+                )
+            except WrongResultError as error:
+                record.void(cell, f"on {target.name}, {error}")
+                checksum = ""
+            except ProgramError as error:
+                return f"{target.name}: {cell}: {error}"
             earlier = record.turns_taken(target.name, cell, number)
             sample = empty_sample(self._config, record, target, cell, number)
             sample.method, sample.group, sample.turns = "turns", name, totals.turns
@@ -198,11 +218,15 @@ class Turns:
             sample.count, sample.total_seconds = side.count, side.seconds
             # A slow key is no stall.
             sample.lost_seconds = None if cell.operation == "keygen" else side.lost_seconds
-            # Threads may wait for each other's cores, which is a cost of their own.
-            sample.waited_seconds = side.waited_seconds if cell.threads == 1 else None
+            # Threads may wait for each other's cores, which is a cost of their own. And the waiting
+            # is known only of a first thread, on which a JVM or Go may do no work.
+            is_foreign = self._plan.supported[cell].is_foreign
+            is_known = cell.threads == 1 and not is_foreign
+            sample.waited_seconds = side.waited_seconds if is_known else None
+            sample.warm_up_seconds = side.warm_up_seconds if is_foreign else None
             sample.turn_nanoseconds = side.nanoseconds
             samples.append(sample)
-            record.compare_checksum(target.name, cell, side.count, name, side.result)
+            record.compare_checksum(target.name, cell, side.count, name, checksum)
         samples[0].reference = reference or None
         record.add(*samples)
         return None

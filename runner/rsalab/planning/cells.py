@@ -1,12 +1,15 @@
 """From the config's matrix to the cells that can exist. Measures nothing."""
 
 import contextlib
-from dataclasses import dataclass, field
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from rsalab.config.model import Config
 from rsalab.errors import InputError
 from rsalab.planning.claims import planned_claims
 from rsalab.programs.base import Support
+from rsalab.programs.own_files import all_files
 from rsalab.programs.registry import Programs
 from rsalab_analysis.errors import suggestion
 from rsalab_analysis.runs.cell import Cell
@@ -32,27 +35,33 @@ class Plan:
     @property
     def variants(self) -> list[VariantRecord]:
         shapes = dict.fromkeys((cell.variant, cell.bits) for cell in self.supported)
-        return [self.programs.rsabench.variant_record(*shape) for shape in shapes]
+        return [self.programs.variant_record(*shape) for shape in shapes]
 
     @property
     def engines(self) -> dict[str, EngineRecord]:
         return {cell.engine: self.programs.of(cell).record for cell in self.cells}
 
 
-def make_plan(config: Config) -> Plan:
+def cells_of(config: Config, programs: Programs, cores: Sequence[int]) -> list[Cell]:
+    typed = (cell for matrix in config.matrix for cell in matrix.cells(cores))
+    named = (cell._replace(variant=programs.full_name(cell.variant, cell.bits)) for cell in typed)
+    return list(dict.fromkeys(named))
+
+
+def make_plan(config: Config, cores: Sequence[int] = ()) -> Plan:
+    """`cores` are the targets', for `workers: all`. Until they are known, this machine's serve."""
     plan = Plan(Programs(config))
+    all_files(config)  # which raises if one cannot be pushed
     _refuse_unknown_variants(config, plan.programs)
-    shape_of = plan.programs.rsabench.shape
-    typed = (cell for matrix in config.matrix for cell in matrix.cells())
-    named = (cell._replace(variant=shape_of(cell.variant, cell.bits).variant) for cell in typed)
-    plan.cells = list(dict.fromkeys(named))
+    plan.cells = cells_of(config, plan.programs, cores or [os.cpu_count() or 1])
     for cell in plan.cells:
-        impossible = shape_of(cell.variant, cell.bits).unsupported.get(cell.operation)
-        support = impossible or plan.programs.of(cell).support(cell)
+        support = plan.programs.support(cell)
         if isinstance(support, str):
             plan.exclusions.append(Exclusion(cell=cell, status="unsupported", reason=support))
         else:
-            plan.supported[cell] = support
+            # Workers fill the machine, so nothing can take turns with them.
+            is_alone = cell.workers > 1
+            plan.supported[cell] = replace(support, takes_turns=False) if is_alone else support
     if not plan.supported:
         first = plan.exclusions[0]
         raise InputError(
@@ -67,7 +76,7 @@ def make_plan(config: Config) -> Plan:
 def _baseline(config: Config, plan: Plan) -> Subject:
     variant, engine = config.baseline.variant, config.baseline.engine
     with contextlib.suppress(InputError):  # an unknown name is not in the matrix either
-        variant = variant and plan.programs.rsabench.shape(variant, plan.cells[0].bits).variant
+        variant = variant and plan.programs.full_name(variant, plan.cells[0].bits)
     for key, name in (("variant", variant), ("engine", engine)):
         measured = dict.fromkeys(getattr(cell, key) for cell in plan.supported)
         if name and name not in measured:
@@ -86,7 +95,7 @@ def _refuse_unknown_variants(config: Config, programs: Programs) -> None:
     for number, matrix in enumerate(config.matrix):
         for position, variant in enumerate(matrix.variants):
             try:
-                programs.rsabench.shape(variant, matrix.bits[0])
+                programs.full_name(variant, matrix.bits[0])
             except InputError as error:
                 place = config.place_of("matrix", number, "variants", position)
                 raise InputError(f"{place}: {error}") from error

@@ -43,11 +43,12 @@ def _chosen(config: Config, names: Sequence[str]) -> dict[str, list[Target]]:
 
 def check_targets(config: Config, targets: Sequence[Target]) -> None:
     """Raises if one lacks a tool. Starts nothing, so an inventory's platforms are not known."""
+    programs = Programs(config)
     for target in targets:
         target.check()
         if target.platform:
             check_timer(config, target.platform, from_source=not target.runs_packaged_tools)
-            for program in Programs(config).used:
+            for program in programs.on(target.platform):
                 program.check(target.platform)
 
 

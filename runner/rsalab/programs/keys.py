@@ -1,6 +1,8 @@
 """The keys of a run: made once on the controller, cached, and pushed to every target."""
 
+import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +17,27 @@ from rsalab_analysis.runs.folder import read_key
 
 def key_name(variant: str, bits: int) -> str:
     return f"{variant}-{bits}.key"
+
+
+def pem_name(variant: str, bits: int) -> str:
+    return f"{variant}-{bits}.pem"
+
+
+def key_numbers(key: Path) -> list[int]:
+    """n, e, d and the primes, of a key that has a PKCS#8 form."""
+    fields = dict(re.findall(r"^\s*(\w+)\s*=\s*(\S+)", key.read_text("latin-1"), re.MULTILINE))
+    primes = [name for name in fields if re.fullmatch(r"p\d+", name)]
+    return [int(fields[name], 16) for name in ("n", "e", "d", *primes)]
+
+
+def stage_exported_keys(folder: Path, rsabench: LocalRsabench) -> None:
+    """Beside each key, its PKCS#8 form, and its numbers for a program that cannot read that."""
+    for key in sorted(folder.glob("*.key")):
+        with suppress(InputError):  # the variant has no such form
+            pem = rsabench.call(["export", "--key", key])
+            numbers = "".join(f"{number:x}\n" for number in key_numbers(key))
+            key.with_suffix(".pem").write_bytes(pem.encode())
+            key.with_suffix(".pem.txt").write_bytes(numbers.encode())
 
 
 def provide_keys(

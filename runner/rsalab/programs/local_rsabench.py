@@ -16,11 +16,15 @@ class LocalRsabench:
     def __init__(self) -> None:
         self.path = build_rsabench(this_platform())
 
-    def call(self, arguments: Sequence[object], timeout: float = 60) -> str:
+    def call(self, arguments: Sequence[object], timeout: float = 60, given: str = "") -> str:
         words = [str(word) for word in arguments]
         try:
             done = subprocess.run(
-                [self.path, *words], capture_output=True, encoding="utf-8", timeout=timeout
+                [self.path, *words],
+                input=given,
+                capture_output=True,
+                encoding="utf-8",
+                timeout=timeout,
             )
         except subprocess.TimeoutExpired as error:
             raise RsalabError(

@@ -58,8 +58,8 @@ class OpensslSpeed(Program):
     def sample_job(self, platform: Platform, work: Work, timeout: float) -> Job:
         return speed_job(platform, work.cell, self._config.seconds_per_sample)
 
-    def read_sample(self, result: JobResult, cell: Cell) -> Figures:
-        count, seconds = read_speed(result, cell)
+    def read_sample(self, result: JobResult, work: Work) -> Figures:
+        count, seconds = read_speed(result, work.cell)
         return Figures(count=count, total_seconds=seconds)
 
     def _own_folder(self, platform: Platform) -> Path | None:
@@ -84,6 +84,8 @@ def unsupported_reason(cell: Cell) -> str | None:
         return "openssl speed is comparable only for sign and verify"
     if cell.threads != 1:
         return "openssl speed uses one thread"
+    if cell.workers != 1:
+        return "openssl speed runs as one worker here; the libcrypto engine takes more"
     if cell.bits not in SIZES:
         return f"openssl speed has only the sizes {', '.join(map(str, SIZES))}"
     if primes > most_primes(cell.bits):

@@ -1,10 +1,20 @@
 """Which program is behind each engine."""
 
+from collections.abc import Mapping
+from pathlib import Path
+
 from rsalab.config.model import Config
-from rsalab.programs.base import Program
+from rsalab.config.program_specs import LibrarySpec
+from rsalab.platforms import Platform
+from rsalab.programs.base import Program, Support
+from rsalab.programs.counts import stage_counts
+from rsalab.programs.keys import stage_exported_keys
+from rsalab.programs.libraries import library_program
 from rsalab.programs.openssl_speed import OpensslSpeed
+from rsalab.programs.own_program import OwnProgram
 from rsalab.programs.rsabench import Rsabench
 from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.runs.manifest import VariantRecord
 
 
 class Programs:
@@ -13,15 +23,60 @@ class Programs:
     def __init__(self, config: Config) -> None:
         # Every run has it: it knows the variants, makes the keys and tells a machine's facts.
         self.rsabench = Rsabench(config)
-        others: dict[str, Program] = {"openssl": OpensslSpeed(config)}
-        engines = {engine for matrix in config.matrix for engine in matrix.engines}
         self._others: dict[str, Program] = {
-            name: program for name, program in others.items() if name in engines
+            name: library_program(name, spec, config)
+            if isinstance(spec, LibrarySpec)
+            else OwnProgram(name, spec, config)
+            for name, spec in config.measured_programs.items()
         }
+        self._speak_protocol = bool(self._others)
+        if "openssl" in config.engines:
+            self._others["openssl"] = OpensslSpeed(config)
+        # Whose own each variant is that rsabench does not know.
+        self._owners = {v: name for name, it in self._others.items() for v in it.own_variants}
 
-    @property
-    def used(self) -> list[Program]:
-        return [self.rsabench, *self._others.values()]
+    def on(self, platform: Platform) -> list[Program]:
+        others = self._others.values()
+        return [self.rsabench, *(it for it in others if not it.why_not_for(platform))]
 
     def of(self, cell: Cell) -> Program:
         return self._others.get(cell.engine, self.rsabench)
+
+    def full_name(self, variant: str, bits: int) -> str:
+        """Raises InputError if there is no such variant."""
+        return variant if variant in self._owners else self.rsabench.shape(variant, bits).variant
+
+    def support(self, cell: Cell) -> Support | str:
+        program = self.of(cell)
+        if cell.variant not in self._owners:
+            shape = self.rsabench.shape(cell.variant, cell.bits)
+            return shape.unsupported.get(cell.operation) or program.support(cell)
+        if cell.variant in program.own_variants:
+            return program.support(cell)
+        return f"{cell.variant} is a variant of the program {self._owners[cell.variant]}"
+
+    def variant_record(self, variant: str, bits: int) -> VariantRecord:
+        if variant not in self._owners:
+            return self.rsabench.variant_record(variant, bits)
+        return VariantRecord(
+            variant=variant,
+            bits=bits,
+            safety="unreviewed",
+            safety_reason=f"It is a variant of the program {self._owners[variant]}. Its results "
+            "are unchecked, and so are the size and the safety of its keys.",
+            safety_source="",
+        )
+
+    def use_keys(self, folder: Path) -> None:
+        for program in self._others.values():
+            program.use_keys(folder)
+
+    def stage(self, platform: Platform, folder: Path) -> Mapping[str, Path]:
+        """Into a stage that holds the run's keys."""
+        if self._speak_protocol:
+            stage_counts(folder)
+            stage_exported_keys(folder / "keys", self.rsabench.local)
+        staged: dict[str, Path] = {}
+        for program in self.on(platform):
+            staged |= program.stage(platform, folder)
+        return staged

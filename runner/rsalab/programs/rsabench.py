@@ -19,6 +19,10 @@ from rsalab_analysis.runs.manifest import EngineRecord, TargetRecord, VariantRec
 from rsalab_analysis.runs.record import Record
 
 _KEY_SECONDS_AT_2048 = 0.1  # for a forecast; it grows with about the fourth power of the size
+# Reading the clock after each operation would slow a quicker one, so a shorter run of its own gives
+# its percentiles.
+_QUICK_SECONDS = 0.0002
+_MOST_TIMED_SINGLY = 2000
 
 
 class Shape(Record):
@@ -29,6 +33,7 @@ class Shape(Record):
     group: int
     most_group: int
     check_count: int
+    pkcs8: bool
 
 
 class _Loop(Record):
@@ -43,6 +48,9 @@ class _Loop(Record):
     steal_seconds: float | None = None
     joules: float | None = None
     peak_rss: int | None = None
+    p50_seconds: float | None = None
+    p99_seconds: float | None = None
+    steps: int | None = None
 
 
 def staged_rsabench(platform: Platform) -> str:
@@ -78,15 +86,22 @@ def run_command(
 
 
 def rsabench_timing_job(
-    platform: Platform, work: Work, pin: bool, timeout: float, max_path: str | None = None
+    platform: Platform,
+    work: Work,
+    pin: bool,
+    timeout: float,
+    max_path: str | None = None,
+    step: int = 1,
 ) -> Job:
-    return timing_job(
-        platform,
-        warm_up=[staged_rsabench(platform), "list"],
-        empty=run_command(platform, work, pin, count=0, max_path=max_path),
-        full=run_command(platform, work, pin, max_path=max_path),
-        timeout=timeout,
-    )
+    def run(count: int, *options: str) -> list[str]:
+        return [*run_command(platform, work, pin, count, max_path), *options]
+
+    if work.seconds_each >= _QUICK_SECONDS:
+        empty, full = (run(count, "--percentiles") for count in (0, work.count))
+        return timing_job(platform, [staged_rsabench(platform), "list"], empty, full, timeout)
+    steps = max(1, min(work.count // 4, _MOST_TIMED_SINGLY) // step)
+    singly = run(steps * step, "--percentiles")
+    return timing_job(platform, singly, run(0), run(work.count), timeout)
 
 
 class Rsabench(Program):
@@ -118,10 +133,15 @@ class Rsabench(Program):
     def support(self, cell: Cell) -> Support | str:
         if cell.operation == "keygen":
             return Support(check_count=1, takes_turns=True)
+        check_count = self.shape(cell.variant, cell.bits).check_count
+        return Support(self._step(cell), check_count, needs_key=True, takes_turns=True)
+
+    def _step(self, cell: Cell) -> int:
+        if cell.operation in ("keygen", "load"):
+            return 1
         shape = self.shape(cell.variant, cell.bits)
         # A target may have more lanes than this machine.
-        step = shape.group if cell.engine in self._one_at_a_time else shape.most_group
-        return Support(step, shape.check_count, needs_key=True, takes_turns=True)
+        return shape.group if cell.engine in self._one_at_a_time else shape.most_group
 
     def why_not_on(self, target: TargetRecord, cell: Cell) -> str | None:
         has_engine = f"path_{cell.engine}" in target.facts
@@ -157,16 +177,18 @@ class Rsabench(Program):
         loop = _Loop.model_validate_json(result.stdout)
         return Trial(loop.seconds, loop.checksum or "", loop.pinned)
 
-    def serving_command(self, platform: Platform, work: Work) -> list[str]:
-        options = work_options(work, self._config.pin, self._config.max_path)
+    def serving_command(self, platform: Platform, work: Work, pin: bool = True) -> list[str]:
+        options = work_options(work, pin and self._config.pin, self._config.max_path)
         return [staged_rsabench(platform), "serve", *options]
 
     def sample_job(self, platform: Platform, work: Work, timeout: float) -> Job:
-        return rsabench_timing_job(platform, work, self._config.pin, timeout, self._config.max_path)
+        config, step = self._config, self._step(work.cell)
+        return rsabench_timing_job(platform, work, config.pin, timeout, config.max_path, step)
 
-    def read_sample(self, result: JobResult, cell: Cell) -> Figures:
+    def read_sample(self, result: JobResult, work: Work) -> Figures:
         timing = read_timing(result.stdout)
         loop = _Loop.model_validate(timing.loop)
+        singly = loop if work.seconds_each >= _QUICK_SECONDS else _Loop.model_validate(timing.first)
         return Figures(
             count=loop.count,
             total_seconds=timing.total_seconds,
@@ -178,4 +200,7 @@ class Rsabench(Program):
             joules=loop.joules,
             peak_rss=loop.peak_rss,
             checksum=loop.checksum,
+            p50_seconds=singly.p50_seconds,
+            p99_seconds=singly.p99_seconds,
+            percentile_count=singly.steps,
         )

@@ -11,7 +11,7 @@ from rsalab_analysis.runs.run import Sample
 from rsalab_analysis.runs.stored_config import StoredConfig
 
 # Config keys that describe the work. Any other might name a path or a host, so none is kept,
-# and none is obeyed when a bundle is reproduced.
+# and none is obeyed when a bundle is reproduced. Only `programs` has rules of its own.
 WORK_KEYS = (
     "name", "study", "matrix", "rounds", "precision", "time_budget", "boots",
     "seconds_per_sample", "timeout", "same_within", "pin", "seed", "baseline", "seconds_in_turns",
@@ -60,8 +60,28 @@ class _Scrubber:
         return renamed
 
 
-def _shareable_config(config: StoredConfig, scrub: _Scrubber) -> StoredConfig:
+def _shareable_programs(manifest: Manifest, scrub: _Scrubber) -> dict[str, Any]:
+    """Those that were measured. A user's own is given as it was on a target, with no folder."""
+    specs: Any = manifest.config.as_written().get("programs", {})
+    shared = {}
+    for name, engine in manifest.engines.items():
+        if name not in specs:
+            continue
+        if engine.command is None:
+            shared[name] = specs[name] | {"path": scrub.value(specs[name].get("path"))}
+            continue
+        files = engine.files or []
+        engine.command = [word if word in files else scrub.text(word) for word in engine.command]
+        spec = {key: value for key, value in specs[name].items() if key != "folder"}
+        shared[name] = spec | {"command": engine.command, "files": files}
+    return shared
+
+
+def _shareable_config(manifest: Manifest, scrub: _Scrubber) -> StoredConfig:
+    config = manifest.config
     work = {key: value for key, value in config.as_written().items() if key in WORK_KEYS}
+    if programs := _shareable_programs(manifest, scrub):
+        work["programs"] = programs
     specs = config.targets
     targets = {
         new: {key: specs[old][key] for key in _TARGET_KEYS if key in specs[old]}
@@ -78,7 +98,7 @@ def shareable(manifest: Manifest, samples: list[Sample]) -> tuple[Manifest, list
     renamed = scrub.names(list(manifest.targets))
     shared = manifest.model_copy(deep=True)
     shared.name, shared.notices = scrub.text(shared.name), scrub.value(shared.notices)
-    shared.config = _shareable_config(shared.config, scrub)
+    shared.config = _shareable_config(shared, scrub)
     shared.targets = {renamed[name]: target for name, target in shared.targets.items()}
     hosts = {"controller": "controller"}
     for target in shared.targets.values():
@@ -91,6 +111,7 @@ def shareable(manifest: Manifest, samples: list[Sample]) -> tuple[Manifest, list
         exclusion.reason = scrub.text(exclusion.reason)
     for calibration in shared.calibrations:
         calibration.target = renamed[calibration.target]
+        calibration.version = scrub.text(calibration.version)
     return shared, [
         each.model_copy(update={"target": renamed[each.target], "error": each.error and _LEFT_OUT})
         for each in samples

@@ -6,6 +6,7 @@ import json
 import zipfile
 import zlib
 from pathlib import Path
+from typing import TypeVar
 
 from rsalab_analysis.errors import InputError
 from rsalab_analysis.files import read_bytes, size_text
@@ -28,10 +29,12 @@ from rsalab_analysis.runs.folder import (
     parse_manifest,
 )
 from rsalab_analysis.runs.migrations import refuse_newer_format
+from rsalab_analysis.runs.program_files import MAX_PROGRAM_BYTES, PROGRAMS
 from rsalab_analysis.runs.sample_log import parse_samples
 
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 _PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)  # others unpack without a bound
+_Value = TypeVar("_Value")
 
 
 class _RefusedError(Exception):
@@ -81,6 +84,16 @@ def _refuse_many(count: int) -> None:
         raise _RefusedError(f"it holds over {MAX_MEMBERS:,} files")
 
 
+def _refuse_large_programs(sizes: dict[str, int]) -> None:
+    if sum(_within(PROGRAMS, sizes).values()) > MAX_PROGRAM_BYTES:
+        raise _RefusedError(f"its programs are over the limit of {size_text(MAX_PROGRAM_BYTES)}")
+
+
+def _within(folder: str, members: dict[str, _Value]) -> dict[str, _Value]:
+    start = f"{folder}/"
+    return {name[len(start) :]: it for name, it in members.items() if name.startswith(start)}
+
+
 def _packed_members(data: bytes, where: object) -> dict[str, bytes]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         listed = _listing(archive)
@@ -92,6 +105,7 @@ def _packed_members(data: bytes, where: object) -> dict[str, bytes]:
             raise _RefusedError(f"it has no {INDEX}")
         # First, since a newer format may have members that this one does not.
         hashes = _hashes(_unpack(archive, INDEX, files.pop(INDEX)), where)
+        _refuse_large_programs({name: it.file_size for name, it in files.items()})
         return _checked({name: _unpack(archive, name, it) for name, it in files.items()}, hashes)
 
 
@@ -101,7 +115,8 @@ def _unpacked_members(folder: Path) -> dict[str, bytes]:
     hashes = _hashes(read_bytes(folder / INDEX, _limit(INDEX)), folder)
     _refuse_many(len(hashes))
     limits = {name: _limit(name) for name in hashes}  # so no name leads out of the folder
-    present = (name for name in hashes if (folder / name).is_file())
+    present = [name for name in hashes if (folder / name).is_file()]
+    _refuse_large_programs({name: (folder / name).stat().st_size for name in present})
     return _checked({name: read_bytes(folder / name, limits[name]) for name in present}, hashes)
 
 
@@ -132,10 +147,11 @@ def _bundle(source: bytes | Path, where: object) -> Bundle:
         raise _RefusedError(
             f"its {SAMPLES} has lines that are damaged or repeated, or from another run"
         )
-    keys = {name.removeprefix(f"{KEYS}/"): key for name, key in members.items()}
-    if {name: hashlib.sha256(key).hexdigest() for name, key in keys.items()} != manifest.key_hashes:
-        raise _RefusedError("its keys are not those that its manifest lists")
-    return Bundle(manifest, samples, keys)
+    for folder, listed in ((KEYS, manifest.key_hashes), (PROGRAMS, manifest.program_hashes)):
+        files = _within(folder, members)
+        if {name: hashlib.sha256(data).hexdigest() for name, data in files.items()} != listed:
+            raise _RefusedError(f"its {folder} are not those that its manifest lists")
+    return Bundle(manifest, samples, _within(KEYS, members), _within(PROGRAMS, members))
 
 
 def parse_bundle(source: bytes | Path, where: object) -> Bundle:

@@ -6,27 +6,40 @@ import zipfile
 from pathlib import Path
 
 from rsalab_analysis.errors import InputError
-from rsalab_analysis.files import write_atomically
-from rsalab_analysis.runs.bundle.contents import BUNDLE_FORMAT, INDEX, Index, member_limit
+from rsalab_analysis.files import read_bytes, write_atomically
+from rsalab_analysis.runs.bundle.contents import (
+    BUNDLE_FORMAT,
+    FORMAT_WITHOUT_PROGRAMS,
+    INDEX,
+    Index,
+    member_limit,
+)
 from rsalab_analysis.runs.bundle.privacy import shareable
 from rsalab_analysis.runs.bundle.reading import parse_bundle
 from rsalab_analysis.runs.folder import (
     KEYS,
     MANIFEST,
     SAMPLES,
+    as_hashed,
     manifest_bytes,
-    read_key,
     read_manifest,
     read_samples,
 )
+from rsalab_analysis.runs.program_files import PROGRAMS
 from rsalab_analysis.runs.sample_log import sample_line
 
 
-def _key(folder: Path, name: str, sha256: str) -> bytes:
-    key = read_key(folder / KEYS / name, sha256) if member_limit(f"{KEYS}/{name}") else None
-    if key is None:
-        raise InputError(f"{folder / KEYS / name} is not the key that was measured. Restore it.")
-    return key
+def _kept(folder: Path, kind: str, hashes: dict[str, str]) -> dict[str, bytes]:
+    """The run's keys or programs, as members."""
+    members = {}
+    for name, sha256 in hashes.items():
+        path, limit = folder / kind / name, member_limit(f"{kind}/{name}")
+        data = as_hashed(read_bytes(path, limit), sha256) if limit else None
+        if data is None:
+            what = "key" if kind == KEYS else "file"
+            raise InputError(f"{path} is not the {what} that was measured. Restore it.")
+        members[f"{kind}/{name}"] = data
+    return members
 
 
 def _zipped(members: dict[str, bytes]) -> bytes:
@@ -47,10 +60,12 @@ def write_bundle(folder: Path, out: Path) -> None:
     members = {
         MANIFEST: manifest_bytes(shared),
         SAMPLES: b"".join(map(sample_line, samples)),
-        **{f"{KEYS}/{n}": _key(folder, n, sha256) for n, sha256 in manifest.key_hashes.items()},
+        **_kept(folder, KEYS, manifest.key_hashes),
+        **_kept(folder, PROGRAMS, manifest.program_hashes),
     }
     hashes = {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
-    index = Index(format=BUNDLE_FORMAT, sha256=hashes).model_dump_json(indent=1).encode()
+    version = BUNDLE_FORMAT if manifest.program_hashes else FORMAT_WITHOUT_PROGRAMS
+    index = Index(format=version, sha256=hashes).model_dump_json(indent=1).encode()
     data = _zipped({INDEX: index, **members})
     parse_bundle(data, f"The bundle of {folder}")  # never hand out one that would be refused
     if out.is_dir() or (out.exists() and out.read_bytes() != data):

@@ -1,0 +1,23 @@
+"""`workers: all` becomes a number, once each target has told its cores."""
+
+from rsalab.config.model import Config
+from rsalab.measuring.record import RunRecord
+from rsalab.planning.cells import Plan, cells_of, make_plan
+from rsalab_analysis.runs.manifest import Exclusion
+
+
+def for_all_cores(config: Config, plan: Plan, record: RunRecord) -> Plan:
+    """Targets with different cores get different cells, so that no ratio joins 2 workers with 8."""
+    manifest = record.manifest
+    told = {name: target.facts.get("cores") for name, target in manifest.targets.items()}
+    cores = {name: count for name, count in told.items() if isinstance(count, int)}
+    if not any("all" in matrix.workers for matrix in config.matrix) or not cores:
+        return plan
+    plan = make_plan(config, sorted(set(cores.values())))
+    record.replan(plan.cells, plan.exclusions)
+    for name, count in cores.items():
+        own = set(cells_of(config, plan.programs, [count]))
+        for cell in (cell for cell in plan.supported if cell not in own):
+            reason = f"`workers: all` means {count} there"
+            record.exclude(Exclusion(cell=cell, status="unsupported", reason=reason, target=name))
+    return plan

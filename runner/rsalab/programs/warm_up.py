@@ -1,0 +1,28 @@
+"""When a program's speed has settled, from the times of equal turns at even steps of a watch."""
+
+import statistics
+from collections.abc import Sequence
+
+_WINDOW = 7  # turns, whose median outlasts a collection or a neighbour's slice
+_SETTLED = 1.05  # times the final time
+_HAS_JIT = 1.2  # a smaller gain cannot be told from a machine's changing speed
+_STILL_GAINING = 1.25
+
+
+def settled_share(times: Sequence[float]) -> float | None:
+    """The part of the watch that passed before the final speed; None if that may lie beyond it."""
+    starts = range(len(times) - _WINDOW + 1)
+    windows = [statistics.median(times[at : at + _WINDOW]) for at in starts]
+    late = windows[len(windows) * 2 // 3 :]
+    # Noise only adds time, so the final speed is that of the quicker late windows.
+    final = statistics.quantiles(late, n=4)[0]
+    if min(windows[: len(windows) * 2 // 3]) > _STILL_GAINING * final:
+        return None
+    if max(times[0], windows[0]) <= _HAS_JIT * final:
+        return 0.0
+    first = next(at for at, window in enumerate(windows) if window <= _SETTLED * final)
+    return (first + _WINDOW // 2) / len(times) if first else _slow_start(times, final)
+
+
+def _slow_start(times: Sequence[float], final: float) -> float:
+    return next(at for at, time in enumerate(times) if time <= _SETTLED * final) / len(times)
