@@ -11,7 +11,8 @@ if variant == "crt":  # a known variant: rsalab gives the key, and checks each r
 else:  # our own variant, which makes its own key
     size, draw = int(bits) // 4, random.Random(1).getrandbits
     odd = (draw(size) | 7 << (size - 3) | 1 for _ in itertools.count())
-    primes = list(itertools.islice((p for p in odd if pow(2, p - 1, p) == 1), 4))
+    sieved = (p for p in odd if math.gcd(p, math.factorial(1000)) == 1)
+    primes = list(itertools.islice((p for p in sieved if pow(2, p - 1, p) == 1), 4))
 n, c = math.prod(primes), int(given, 16)
 parts = [(p, pow(65537, -1, p - 1), n // p * pow(n // p, -1, p)) for p in primes]
 

@@ -89,6 +89,11 @@ def _measure(
         fleet.on_each_target(fleet.start)
         plan = for_all_cores(config, plan, record)
         plan.programs.use_keys(folder / KEYS)
+        for variant, program in plan.unchecked.items():
+            record.notice(
+                f"{variant} is a variant of the program {program}, so it is unreviewed and its "
+                "results are unchecked."
+            )
         record.save()
         tell("Checking and calibrating.")
         Calibrator(config, plan, record, fleet).run(keygen_counts)

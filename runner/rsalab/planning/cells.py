@@ -38,6 +38,14 @@ class Plan:
         return [self.programs.variant_record(*shape) for shape in shapes]
 
     @property
+    def unchecked(self) -> dict[str, str]:
+        """Each variant that is a program's own, and that program."""
+        own = (
+            cell for cell in self.supported if cell.variant in self.programs.of(cell).own_variants
+        )
+        return {cell.variant: cell.engine for cell in own}
+
+    @property
     def engines(self) -> dict[str, EngineRecord]:
         return {cell.engine: self.programs.of(cell).record for cell in self.cells}
 

@@ -36,7 +36,7 @@ _MOST_SHARE_OF_WALL = 1.05
 _COARSEST_TICK = 0.016
 _PATIENCE_SECONDS = 60.0
 _UNSUPPORTED = re.compile(r"is unsupported: *(.*)")
-_NOT_STARTED = re.compile(r"^rsabench: .*cannot start", re.MULTILINE)
+_NOT_STARTED = re.compile(r"^rsabench: side .*(cannot start in|did, with exit status 127$)", re.MULTILINE)
 
 _Sides = Generator[Job, JobResult, list[SideTotals]]
 

@@ -77,7 +77,7 @@ def most_primes(bits: int) -> int:
 
 def unsupported_reason(cell: Cell) -> str | None:
     """None only where OpenSSL does the work that rsabench does for the same cell."""
-    primes = _primes(cell.variant)
+    primes = primes_of(cell.variant)
     if primes is None:
         return "openssl speed has only the variants crt and multiprime"
     if cell.operation not in _RESULT_TAGS:
@@ -96,7 +96,7 @@ def unsupported_reason(cell: Cell) -> str | None:
 def speed_job(platform: Platform, cell: Cell, seconds: float) -> Job:
     """One job signs and then verifies, each for a whole number of seconds."""
     whole_seconds = max(1, round(seconds))
-    primes = _primes(cell.variant)
+    primes = primes_of(cell.variant)
     argv = [_staged(platform), "speed", "-elapsed", "-mr"]
     argv += ["-seconds", str(whole_seconds)]
     timeout: float = _SPARE_SECONDS + 4 * whole_seconds
@@ -116,7 +116,7 @@ def read_speed(result: JobResult, cell: Cell) -> tuple[int, float]:
     raise RsalabError(f"openssl speed gave no figure for {cell}. It {ending} and said: {said}")
 
 
-def _primes(variant: str) -> int | None:
+def primes_of(variant: str) -> int | None:
     found = _MULTIPRIME.fullmatch(variant)
     primes = int(found[1]) if found else 2 if variant == "crt" else 0
     return primes if primes >= 2 else None

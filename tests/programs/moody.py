@@ -1,0 +1,50 @@
+"""A program of the protocol, in Python's own numbers, with the fault that its first word names."""
+
+import hashlib
+import os
+import sys
+import time
+from pathlib import Path
+
+fault, operation, variant, bits, key, given = sys.argv[1:]
+size, data = int(bits) // 8, bytes.fromhex(given)
+n, e, d, *primes = (int(line, 16) for line in Path(f"{key}.txt").read_text().split())
+
+
+def encoded(message):
+    digest = (
+        bytes.fromhex("3031300d060960864801650304020105000420") + hashlib.sha256(message).digest()
+    )
+    return int.from_bytes(b"\0\1" + b"\xff" * (size - len(digest) - 3) + b"\0" + digest, "big")
+
+
+def verify():
+    is_good = pow(int.from_bytes(data[-size:], "big"), e, n) == encoded(data[:-size])
+    return is_good or fault == "gullible"
+
+
+compute = {
+    "encrypt": lambda: pow(int(given, 16), e, n),
+    "decrypt": lambda: pow(int(given, 16), d, n),
+    "sign": lambda: pow(encoded(data), d, n),
+    "verify": verify,
+}[operation]
+
+if fault == "crash":
+    raise SystemExit("no such luck\x1b[2J")
+if fault == "unsupported":
+    print("unsupported it is Tuesday")
+    sys.exit()
+while fault in ("flood", "flood-errors"):
+    print("x" * 4000, end="", file=sys.stdout if fault == "flood" else sys.stderr)
+print("ready moody", os.environ.get("MOODY_VERSION", "1"), flush=fault != "unflushed")
+started = time.perf_counter()
+for line in sys.stdin:
+    began = time.perf_counter()
+    for _ in range(1 if fault == "lazy" else int(line)):
+        result = compute()
+        if fault == "jit" and time.perf_counter() < started + 0.4:
+            time.sleep(0.01)
+    seconds = (time.perf_counter() - began) * {"boastful": 0.5, "milliseconds": 1000}.get(fault, 1)
+    is_wrong = fault == "wrong" or (fault == "wrong-alone" and sys.stdin.seekable())
+    print(seconds, f"{result + is_wrong:x}", flush=True)

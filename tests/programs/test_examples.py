@@ -1,0 +1,48 @@
+"""The shipped examples, as the manual gives them."""
+
+import shutil
+import subprocess
+import sys
+
+from rsalab.config.load import load_config
+from rsalab.locations import shipped
+from rsalab.measuring.experiment import start_run
+from rsalab.planning.selection import select_targets
+from rsalab_analysis.runs.loading import load_run
+from rsalab_reports.export.tables import export_frame
+from support import ROOT, require_tool
+
+QUICKLY = ["bits=512", "rounds=2", "seconds_per_sample=0.005"]
+
+
+def run_of(config, out, *overrides):
+    return load_run(start_run(select_targets(load_config(config, [*QUICKLY, *overrides])), out))
+
+
+def test_the_manual_shows_the_python_example_whole():
+    manual = (ROOT / "docs/programs.md").read_text(encoding="utf-8")
+    script, config = (shipped("examples") / f"four_primes.{end}" for end in ("py", "yaml"))
+    assert script.read_text() in manual and config.read_text() in manual
+    assert len(script.read_text().splitlines()) < 25
+
+
+def test_the_python_example_gives_a_speed_up_over_crt(tmp_path):
+    config = shipped("examples") / "four_primes.yaml"
+    run = run_of(config, tmp_path / "run", "programs.mine.warm_up=0")
+    (row,) = export_frame([run], "speedups").itertuples()
+    assert (row.variant, row.baseline_variant, row.safety) == ("four-primes", "crt", "unreviewed")
+    assert row.ratio > 0 and not run.manifest.engine("mine").checked
+    assert "results are unchecked" in run.manifest.notices[0]
+
+
+def test_the_c_example_is_right_here_and_under_wine(tmp_path):
+    require_tool("wine")
+    shutil.copy(shipped("examples") / "textbook.yaml", tmp_path)
+    source = shipped("examples") / "textbook.c"
+    subprocess.run([require_tool("cc"), "-O2", source, "-o", tmp_path / "textbook"], check=True)
+    zig = [sys.executable, "-m", "ziglang", "cc", "-O2", "-target", "x86_64-windows-gnu"]
+    subprocess.run([*zig, source, "-o", tmp_path / "textbook.exe"], check=True)
+    both = "programs.textbook.files=textbook,textbook.exe", "targets.wine=wine", "engines=textbook"
+    run = run_of(tmp_path / "textbook.yaml", tmp_path / "run", *both, "rounds=1")
+    assert run.manifest.finished and not run.manifest.exclusions
+    assert list(export_frame([run], "comparisons")["method"]) == ["turns", "turns"]
