@@ -5,7 +5,7 @@ import pytest
 
 from rsalab.config.claims import LEAST_RATIO, MOST_RATIO
 from rsalab_analysis.claims import RULE, VERDICTS, built_in_studies, judge
-from rsalab_analysis.claims.rule import shares
+from rsalab_analysis.claims.rule import is_settled, shares
 from rsalab_analysis.runs.stored_claim import MAX_CLAIMS
 
 RATIOS = [claim.ratio for study in built_in_studies().values() for claim in study.claims]
@@ -73,6 +73,15 @@ def test_the_rule_defines_every_verdict():
 )
 def test_a_reason_fits_the_whole_interval(published, low, high, reason):
     assert judge(published, low, high).reason.startswith(reason)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "settled"),
+    [(2.1, 2.4, True), (1.8, 2.1, True), (3, 9, True), (0.1, 0.9, True), (1.5, 3.5, False)],
+)
+def test_a_verdict_is_not_settled_while_its_interval_is_too_wide_to_reproduce(low, high, settled):
+    assert judge(2.21, low, high).verdict != "inconclusive"
+    assert is_settled(2.21, low, high) == settled
 
 
 def test_the_largest_study_spends_just_its_chance_of_error():

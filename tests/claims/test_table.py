@@ -191,12 +191,13 @@ def test_a_claim_within_one_system_is_tested_only_there():
     assert row("mine", own_run(claim)).reason == "It needs a Windows target in one run."
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_a_run_goes_on_just_while_its_verdict_is_inconclusive(seed):
-    config = {"study": "own", "rounds": "auto"}
-    run = own_run(own_claim(), config=config, rounds=5, noise=0.02 * (seed + 1), seed=seed)
+@pytest.mark.parametrize(
+    ("noise", "verdict"), [(0.002, "reproduced"), (0.05, "same direction"), (0.5, "inconclusive")]
+)
+def test_a_run_goes_on_by_the_interval_that_gives_its_verdict(noise, verdict):
+    run = own_run(own_claim(), config={"study": "own", "rounds": "auto"}, rounds=5, noise=noise)
     ((_, is_settled),) = claim_questions(run)
-    assert is_settled == (row("mine", run).verdict != "inconclusive")
+    assert (row("mine", run).verdict, is_settled) == (verdict, verdict == "reproduced")
 
 
 @pytest.mark.parametrize(

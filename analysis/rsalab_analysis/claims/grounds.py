@@ -14,14 +14,14 @@ from rsalab_analysis.statistics.ratios import Pair
 
 @dataclass(frozen=True)
 class Trial:
-    label: str  # of the target or targets
     engine: str  # which of the claim's `engines`
     pairs: list[Pair]
     obstacle: str | None  # why these targets are no ground for the claim
 
     @property
     def targets(self) -> list[str]:
-        return [target for target, _ in self.pairs[0]]
+        """That of both sides, or the fast one's and the slow one's."""
+        return list(dict.fromkeys(target for pair in self.pairs for target, _ in pair))
 
 
 def trials(claim: StoredClaim, run: Run) -> list[Trial]:
@@ -35,12 +35,11 @@ def trials(claim: StoredClaim, run: Run) -> list[Trial]:
     found = [_trial(claim, run, *place, engine) for place in places for engine in claim.engines]
     systems = dict.fromkeys(SYSTEMS.get(str(it.os), it.os) for it in (claim.fast, claim.slow))
     needed = " and ".join(f"a {system}" for system in systems)
-    return found or [Trial("", "", [], f"It needs {needed} target in one run.")]
+    return found or [Trial("", [], f"It needs {needed} target in one run.")]
 
 
 def _trial(claim: StoredClaim, run: Run, fast: str, slow: str, engine: str) -> Trial:
     targets = {name: run.manifest.targets[name] for name in (fast, slow)}
-    label = " ÷ ".join(target.label(name) for name, target in targets.items())
     obstacles = (_unfit(claim, target) for target in targets.values())
     obstacle = next(filter(None, obstacles), None)
     cells = claim.cells(engine)
@@ -48,9 +47,7 @@ def _trial(claim: StoredClaim, run: Run, fast: str, slow: str, engine: str) -> T
         cells = _with_stand_in(cells, run, targets[fast])
     else:
         obstacle = obstacle or _unfair(*targets.values())
-    if len(claim.engines) > 1 and not obstacle:
-        label += f", engine {engine}"
-    return Trial(label, engine, [((fast, a), (slow, b)) for a, b in cells], obstacle)
+    return Trial(engine, [((fast, a), (slow, b)) for a, b in cells], obstacle)
 
 
 def _with_stand_in(

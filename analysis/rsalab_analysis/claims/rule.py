@@ -58,7 +58,7 @@ def judge(published: float, low: float, high: float, units: str = "rounds") -> J
     """`units` are what the interval rests on."""
     if math.isnan(low) or math.isnan(high):
         return Judgement("inconclusive", f"There are too few {units} for an interval.")
-    least, most = (1 + (published - 1) * s for s in (LEAST_SHARE_OF_GAIN, MOST_SHARE_OF_GAIN))
+    least, most = _band(published)
     floor = max(published**FLOOR_EXPONENT, LEAST_FLOOR)
     band, support = f"{least:.4g} to {most:.4g}", f"{floor:.4g}, the least that counts as support"
 
@@ -76,6 +76,18 @@ def judge(published: float, low: float, high: float, units: str = "rounds") -> J
     if high < least:
         return Judgement("same direction", f"The gap is smaller than published: below {band}.")
     return Judgement("same direction", f"The interval overlaps {band}, but is not within it.")
+
+
+def is_settled(published: float, low: float, high: float) -> bool:
+    """It has a verdict, and did not miss `reproduced` just by being wider than that band."""
+    least, most = _band(published)
+    is_too_wide = low < most and high > least and high * least > low * most
+    return judge(published, low, high).verdict != "inconclusive" and not is_too_wide
+
+
+def _band(published: float) -> tuple[float, float]:
+    gain = published - 1
+    return 1 + gain * LEAST_SHARE_OF_GAIN, 1 + gain * MOST_SHARE_OF_GAIN
 
 
 def _instead(low: float, high: float) -> str:

@@ -1,15 +1,16 @@
 """The table of verdicts, run by run."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
 
 from rsalab_analysis.claims.grounds import Trial, trials
-from rsalab_analysis.claims.rule import NOT_TESTABLE, judge, shares
+from rsalab_analysis.claims.rule import NOT_TESTABLE, is_settled, judge, shares
 from rsalab_analysis.claims.studies import Study, built_in_studies, study_of
 from rsalab_analysis.runs.copies import distinct_runs
+from rsalab_analysis.runs.manifest import Manifest
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.runs.stored_claim import StoredClaim
 from rsalab_analysis.statistics import Series, paired_ratio
@@ -20,6 +21,8 @@ COLUMNS = [
     *("study", "claim", "published", "measured", "ci_low", "ci_high", "verdict"),
     *("statement", "target", "reason", "rounds", "run"),
 ]
+
+_Namer = Callable[[Manifest, str], str]  # of a target
 
 
 class Outcome(NamedTuple):
@@ -52,7 +55,13 @@ class Hearing(NamedTuple):
         return {"study": self.study, **said, **outcome._asdict(), "run": run_id}
 
 
-def claims_table(runs: Sequence[Run], names: Mapping[Run, str] | None = None) -> pd.DataFrame:
+def _label(manifest: Manifest, target: str) -> str:
+    return manifest.targets[target].label(target)
+
+
+def claims_table(
+    runs: Sequence[Run], names: Mapping[Run, str] | None = None, name_of: _Namer = _label
+) -> pd.DataFrame:
     """A row for each place where a claim was tested, or one that says why it was not.
 
     Where several runs speak for a claim, `target` begins with the run's name.
@@ -60,7 +69,9 @@ def claims_table(runs: Sequence[Run], names: Mapping[Run, str] | None = None) ->
     rows = []
     for hearing in hearings(runs):
         several = len({test.run for test in hearing.tests}) > 1
-        for run, _, _, outcome in hearing.tests:
+        for run, trial, _, outcome in hearing.tests:
+            if outcome.target:
+                outcome = outcome._replace(target=_place(hearing.claim, run, trial, name_of))
             if several:
                 usual = f"{run.manifest.name} of {run.manifest.started:%Y-%m-%d %H:%M}"
                 name = names[run] if names else usual
@@ -88,11 +99,12 @@ def hearings(runs: Sequence[Run]) -> list[Hearing]:
 
 
 def claim_questions(run: Run) -> Iterator[tuple[Pair, bool]]:
-    """The pairs behind each testable claim of the run's study, and whether it has a verdict."""
+    """The pairs behind each testable claim of the run's study, and whether it is settled."""
     study = study_of(run.manifest)
-    for _, test in _tests(study, run) if study else ():
-        if (verdict := test.outcome.verdict) != NOT_TESTABLE:
-            yield from ((pair, verdict != "inconclusive") for pair in test.trial.pairs)
+    for claim, test in _tests(study, run) if study else ():
+        if test.outcome.verdict != NOT_TESTABLE:
+            settled = is_settled(claim.ratio, test.outcome.ci_low, test.outcome.ci_high)
+            yield from ((pair, settled) for pair in test.trial.pairs)
 
 
 def _tests(study: Study, run: Run) -> Iterator[tuple[StoredClaim, Test]]:
@@ -113,13 +125,20 @@ def _try(claim: StoredClaim, run: Run, trial: Trial, comparisons: int) -> Outcom
     absent = [series for pair in trial.pairs for series in pair if series not in usable]
     if absent:
         return Outcome("", _why_absent(run, absent))
+    place = _place(claim, run, trial, _label)
     if trial.obstacle:
-        return Outcome(trial.label, trial.obstacle)
+        return Outcome(place, trial.obstacle)
     ratio = paired_ratio(run, trial.pairs, comparisons)
     if not ratio.rounds:
-        return Outcome(trial.label, "No round has every cell that it needs.")
+        return Outcome(place, "No round has every cell that it needs.")
     verdict, reason = judge(claim.ratio, ratio.low, ratio.high)
-    return Outcome(trial.label, reason, verdict, *ratio)
+    return Outcome(place, reason, verdict, *ratio)
+
+
+def _place(claim: StoredClaim, run: Run, trial: Trial, name_of: _Namer) -> str:
+    place = " ÷ ".join(name_of(run.manifest, target) for target in trial.targets)
+    is_one_of_several = len(claim.engines) > 1 and not trial.obstacle
+    return f"{place}, engine {trial.engine}" if is_one_of_several else place
 
 
 def _why_absent(run: Run, absent: list[Series]) -> str:

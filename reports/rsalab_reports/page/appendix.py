@@ -17,6 +17,7 @@ _TABLES = {
     "throughput": "operations a second, with intervals",
     "comparisons": "ratios between targets, with verdicts",
     "claims": "the studies’ claims, with verdicts",
+    "pooled": "ratios between systems, pooled over machines",
     "cells": "mean, spread, memory and energy",
     "samples": "every raw sample",
 }

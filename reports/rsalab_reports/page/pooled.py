@@ -1,5 +1,6 @@
-"""Which system is faster over several runs, with the machine as the unit."""
+"""Which system is faster over several runs, in words that claim no more than the intervals do."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +11,12 @@ from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import Ratio
 from rsalab_analysis.statistics.system_pairs import Member, SystemPair
 from rsalab_reports import digits
-from rsalab_reports.page.phrases import VERDICT_LEVEL, capital, cell_in_words, count, listed, tally
+from rsalab_reports.page.phrases import VERDICT_LEVEL, cell_in_words, count, listed, tally
 from rsalab_reports.page.rows import VerdictRow, rows_of
 from rsalab_reports.page.systems_answer import caveats, hardware_clause, ratio_sentence
 
 _DECIDED = ("faster", "slower")
+_ALONE = {"faster": "faster", "slower": "slower", "same": "as fast", "inconclusive": "undecided"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,9 @@ class Pooled:
         self.pair = pair
         self.rows = rows_of(statistics.pair_table(pair), PooledRow)
         self.average = statistics.pooled_average(pair)
+        cells = set(self.average.cells if self.average else (row.cell for row in self.rows))
+        self.counted = [row for row in self.rows if row.cell in cells]  # in the average
+        self.apart = [row for row in self.rows if row.cell not in cells]
         self.same_within = min(member.run.manifest.same_within for member in pair.members)
         self.target, self.baseline = (
             f"the {label}" if label.startswith(UNDER_WINE) else label
@@ -72,7 +77,7 @@ def pooled_answer(it: Pooled) -> tuple[str, list[str]]:
     ending = hardware_clause(pairs)
     if machines > 1 and all(a.host == b.host for a, b in pairs) and "hardware" not in ending:
         ending = "."  # the label names WSL 2, which only some of the machines may have
-    if ending == "." and not all(it.is_shared(row.engine) for row in _counted(it)):
+    if ending == "." and not all(it.is_shared(row.engine) for row in it.counted):
         ending = "; each ran a build of its own, so this compares more than the systems."
     details = _details(it, machines)
     if runs > 1 and (unknown := sum(not member.run.manifest.controller for member in members)):
@@ -83,12 +88,8 @@ def pooled_answer(it: Pooled) -> tuple[str, list[str]]:
     return f"{scope}, {_finding(it)}{ending}", details + caveats(pairs)
 
 
-def _counted(it: Pooled) -> list[PooledRow]:
-    return [row for row in it.rows if not it.average or row.cell in it.average.cells]
-
-
 def _finding(it: Pooled) -> str:
-    rows = _counted(it)
+    rows = it.counted
     verdicts = [row.verdict for row in rows]
     if set(_DECIDED) <= set(verdicts):
         return (
@@ -115,24 +116,23 @@ def _finding(it: Pooled) -> str:
     if unlike := [said for said in verdicts if said in _DECIDED and said != verdict]:
         tests = f"{len(unlike)} of {len(rows)} tests"
         sentence += f"; even so, {it.target} is {unlike[0]} in {tests}"
-    apart = {row.verdict for row in it.rows if row not in rows} & set(_DECIDED) - {verdict}
+    apart = {row.verdict for row in it.apart} & set(_DECIDED) - {verdict}
     return sentence + (f", not counting {_left_out(it)}" if apart else "")
 
 
 def _left_out(it: Pooled) -> str:
-    counted = _counted(it)
-    engines, manifest = {row.engine for row in counted}, it.pair.members[0].run.manifest
+    engines, manifest = {row.engine for row in it.counted}, it.pair.members[0].run.manifest
 
     def name(row: PooledRow) -> str:
         if row.engine not in engines and not it.is_shared(row.engine):
             return manifest.engine(row.engine).title or row.engine
         return "key generation" if row.operation == "keygen" else "tests that few runs made"
 
-    return listed(dict.fromkeys(name(row) for row in it.rows if row not in counted))
+    return listed(dict.fromkeys(map(name, it.apart)))
 
 
 def _details(it: Pooled, machines: int) -> list[str]:
-    details, rows = [], _counted(it)
+    details, rows = [], it.counted
     if it.average and len(rows) > 1 and digits.known(*it.average.ratio[:3]):
         figures, left_out = it.average.ratio[:3], _left_out(it)
         details.append(
@@ -141,8 +141,9 @@ def _details(it: Pooled, machines: int) -> list[str]:
             f"({VERDICT_LEVEL} interval {digits.interval(*figures)})."
         )
     if len(it.each) > 1:
-        own = tally(map(it.verdict, it.each.values()))
-        details.append(capital(f"run by run, {'it' if details else it.target} is: {own}."))
+        own = Counter(map(it.verdict, it.each.values()))
+        said = (f"{words} in {own[verdict]}" for verdict, words in _ALONE.items() if own[verdict])
+        details.append(f"Of the {len(it.each)} runs taken alone, {it.target} is {listed(said)}.")
     details.append(
         "Each machine counts once, so a few machines give wide intervals however many rounds ran."
         if machines > 1

@@ -137,15 +137,14 @@ def _measure(it: Pooled, measure: study.Measure) -> list[Figure]:
     several_engines = len({cell.engine for cell in cells}) > 1
     rows: Rows = [
         [
-            str(cell.bits),
-            *([cell.engine] if several_engines else []),
+            Value(str(cell.bits), cell.bits, cell.engine if several_engines else ""),
             *(throughput_beside(s, own[cell]) for s in _speeds(own[cell], measure)),
             *ratio_and_verdict(own[cell], it.is_shared(cell.engine)),
             *(paper.values(cell.bits) if paper else []),
         ]
         for cell in cells
     ]
-    columns = [number("Bits"), *([Column("Engine")] if several_engines else [])]
+    columns = [number("Bits", "and engine" if several_engines else "")]
     columns += [number(label, unit) for label in labels]
     columns += [number("Ratio", f"{VERDICT_LEVEL} interval"), Column("Verdict")]
     machines = {own[cell].machines for cell in cells}

@@ -35,12 +35,15 @@ from rsalab_reports.page.blocks import (
     rounded,
 )
 from rsalab_reports.page.findings import grouped
-from rsalab_reports.page.phrases import count, listed, tally
+from rsalab_reports.page.phrases import count, listed, system_name, tally
 from rsalab_reports.page.rows import ClaimRow, rows_of
 
 # The mean of two machines has one degree of freedom, and so hardly ever a verdict.
 FEWEST_RUNS_POOLED = 3
 _MOST_ROWS = 1000
+
+_Identity = tuple[str, str, str, float]
+_Numbers = Mapping[_Identity, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +61,7 @@ class _OwnRow(ClaimRow):
 def claims_section(names: Mapping[Run, str]) -> Section | None:
     """All claims of a study that a run names, and of the others those that it could test."""
     runs = list(names)
-    each = grouped(rows_of(claims_table(runs, names), _OwnRow), lambda row: row.study)
+    each = grouped(rows_of(claims_table(runs, names, system_name), _OwnRow), lambda row: row.study)
     if not each:
         return None
     studies = studies_among(runs)
@@ -70,12 +73,13 @@ def claims_section(names: Mapping[Run, str]) -> Section | None:
     blocks: list[Block] = []
     for id, rows in each.items():
         more: list[Block] = []
+        numbers = {it: place for place, it in enumerate(dict.fromkeys(map(_identity, rows)), 1)}
         if id in shared:
             by_claim = grouped((row for row in every if row.study == id), _identity).values()
             shown[id] = [first for first, *_ in by_claim]
-            more = _other_engines(list(by_claim)) + _run_by_run(rows)
+            more = _other_engines(list(by_claim), numbers) + _run_by_run(rows, numbers)
         title = f"{studies[id].title} ({id})" if studies[id].title else id
-        own = _study(studies[id], shown[id], more)
+        own = _study(studies[id], shown[id], numbers, more)
         hint = "claims that happen to be tested here"
         blocks += [Heading(title), *own] if id in named else [Fold(title, own, hint)]
     overview = [_overview(shown, studies)] if len(shown) > 1 else []
@@ -105,7 +109,7 @@ def claims_answer(run: Run) -> str:
     return _answer([row for row in rows_of(claims_table([run]), ClaimRow) if row.study == study.id])
 
 
-def _identity(row: ClaimRow) -> tuple[str, str, str, float]:
+def _identity(row: ClaimRow) -> _Identity:
     """Two versions of a study's file may give one id to different claims."""
     return row.study, row.claim, row.statement, row.published
 
@@ -143,15 +147,17 @@ def _overview(by_study: Mapping[str, Sequence[ClaimRow]], studies: Mapping[str, 
     return Table(columns, rows)
 
 
-def _study(study: Study, rows: Sequence[ClaimRow], more: Sequence[Block]) -> list[Block]:
+def _study(
+    study: Study, rows: Sequence[ClaimRow], numbers: _Numbers, more: Sequence[Block]
+) -> list[Block]:
     blocks: list[Block] = [Text(study.citation, quiet=True)] if study.citation else []
     if any(digits.known(row.measured) for row in rows):
-        blocks.append(_figure(rows))
+        blocks.append(_figure(rows, numbers))
     else:
         reasons = {row.reason for row in rows}
         hint = reasons.pop() if len(reasons) == 1 else ""
         blocks.append(
-            Fold(f"{count(len(rows), 'claim')}, not testable here.", [_table(rows)], hint)
+            Fold(f"{count(len(rows), 'claim')}, not testable here.", [_table(rows, numbers)], hint)
         )
     blocks += more
     if notes := [Text(note) for note in study.notes]:
@@ -159,35 +165,34 @@ def _study(study: Study, rows: Sequence[ClaimRow], more: Sequence[Block]) -> lis
     return blocks
 
 
-def _other_engines(by_claim: Sequence[Sequence[_PooledRow]]) -> list[Block]:
+def _other_engines(by_claim: Sequence[Sequence[_PooledRow]], numbers: _Numbers) -> list[Block]:
     others = grouped((row for _, *rows in by_claim for row in rows), lambda row: row.engine)
     return [
         Fold(
             f"The same claims on the {engine} engine",
-            [_figure(rows, f"Our ratios on {engine}")],
+            [_figure(rows, numbers, f"Our ratios on {engine}")],
             tally((row.verdict for row in rows), VERDICTS),
         )
         for engine, rows in others.items()
     ]
 
 
-def _run_by_run(rows: Sequence[ClaimRow]) -> list[Block]:
+def _run_by_run(rows: Sequence[ClaimRow], numbers: _Numbers) -> list[Block]:
     tested = [row for row in rows if digits.known(row.measured)]
     hint = count(len(tested), "row")
-    return [Fold("Each run’s own verdicts", [_table(tested)], hint, True)] if tested else []
-
-
-def _numbers(rows: Sequence[ClaimRow]) -> dict[tuple[str, str, str, float], int]:
-    return {claim: place for place, claim in enumerate(dict.fromkeys(map(_identity, rows)), 1)}
+    return (
+        [Fold("Each run’s own verdicts", [_table(tested, numbers)], hint, True)] if tested else []
+    )
 
 
 def _figure(
-    rows: Sequence[ClaimRow], title: str = "Our ratios beside the published ones"
+    rows: Sequence[ClaimRow], numbers: _Numbers, title: str = "Our ratios beside the published ones"
 ) -> Figure:
-    numbers, tested = _numbers(rows), [row for row in rows if digits.known(row.measured)]
+    tested = [row for row in rows if digits.known(row.measured)]
     if engines := [row.engine for row in tested if isinstance(row, _PooledRow)]:
         charted, places = tested, listed(dict.fromkeys(row.target for row in tested))
-        scope = f"Over {places}, with engine {listed(dict.fromkeys(engines))}"
+        scope = f"Measured on {places}"
+        scope += "" if ", engine " in places else f", engine {listed(dict.fromkeys(engines))}"
     else:
         by_place = grouped(tested, lambda row: row.target)
         place, charted = max(by_place.items(), key=lambda it: len(it[1]))
@@ -200,11 +205,12 @@ def _figure(
         for row in charted
     ]
     svg = draw(forest_chart(plot, "times as fast", tick_means="as published"))
-    return Figure(title, f"{scope}. Upright ticks are the published ratios.", svg, _table(rows))
+    return Figure(
+        title, f"{scope}. Upright ticks are the published ratios.", svg, _table(rows, numbers)
+    )
 
 
-def _table(rows: Sequence[ClaimRow]) -> Table:
-    numbers = _numbers(rows)
+def _table(rows: Sequence[ClaimRow], numbers: _Numbers) -> Table:
     one_place = len({row.target for row in rows if digits.known(row.measured)}) == 1
     values: Rows = [
         [
@@ -227,5 +233,6 @@ def _table(rows: Sequence[ClaimRow]) -> Table:
 
 
 def _reason(row: ClaimRow) -> str:
-    is_pooled = isinstance(row, _PooledRow) and row.machines > 1
-    return f"{row.reason} Run by run: {row.one_by_one}." if is_pooled else row.reason
+    if isinstance(row, _PooledRow) and row.machines > 1:
+        return f"{row.reason} Run by run: {row.one_by_one}."
+    return row.reason

@@ -30,7 +30,7 @@ from rsalab_reports.page.pooled_section import pooled_section
 from rsalab_reports.page.provenance import moment
 from rsalab_reports.page.replication import claims_lead
 from rsalab_reports.page.rows import ThroughputRow, rows_of
-from rsalab_reports.page.trust import doubts, notices, warning_names
+from rsalab_reports.page.trust import doubts, notices, warning_name
 
 Runs = dict[str, Findings]  # by label
 
@@ -85,7 +85,8 @@ def _notices(runs: Runs) -> list[Callout]:
 
 
 def _concerns(found: Findings) -> list[str]:
-    return [*doubts(found), *warning_names(found)]
+    kinds = (it.kind for it in found.warnings if it.kind != "holes")  # a doubt tells of those
+    return [*doubts(found), *dict.fromkeys(map(warning_name, kinds))]
 
 
 def _trust(runs: Runs) -> list[Callout]:
