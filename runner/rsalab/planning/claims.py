@@ -25,7 +25,7 @@ def planned_claims(
         claim = StoredClaim.from_written(written.model_dump()).completed(baseline.or_usual(cells))
         for side in (claim.fast, claim.slow):
             with contextlib.suppress(InputError):  # a program's own variant has no other name
-                side.variant = programs.rsabench.shape(str(side.variant), claim.bits[0]).variant
+                side.variant = programs.full_name(str(side.variant), claim.bits[0])
         if any(claim.id == other.id for other in claims):
             place = config.place_of("claims", number, "id")
             raise InputError(f"{place}: an earlier claim is called `{claim.id}` too. Rename one.")
