@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
+from synthetic_class import make_class
 
 from paper_runs import VARIANTS
 from rsalab_reports.charts.bars import Bar, bar_chart
@@ -166,6 +167,23 @@ def test_bars_of_one_panel_share_a_scale():
     ]
     widths = [float(it.get("width")) for it in parsed(bar_chart(bars, ["a"], "u")).iter("rect")]
     assert [it / widths[0] for it in widths] == pytest.approx([1, 0.5, 1, 0.25], abs=0.002)
+
+
+def test_rows_with_long_and_like_names_can_be_told_apart(open_page):
+    names = [f"the laptop of student number {n} in the class of Monday morning" for n in (1, 2, 3)]
+    runs = make_class(["vms"] * 3, names)
+    page = open_page(render_report(list(runs.values()), names), width=390, unfold=True)
+    for tip in "the laptop of", "as published":
+        shapes = shapes_of(page, tip)
+        marks = [it for it in shapes if it.tag == "path" and it.tip]
+        rows = {mark.top: "" for mark in marks}
+        for text in (it for it in shapes if it.tag == "text"):
+            mark = min(marks, key=lambda it: abs(it.top + it.bottom - text.top - text.bottom))
+            if text.right < min(it.left for it in shapes if it.stroke == GRID):
+                rows[mark.top] += text.text if text.top > marks[0].top - 25 else ""
+            assert text.bottom - text.top > 11  # a long label does not shrink the chart
+        assert len(set(rows.values())) == len(marks) > 2
+    assert page.evaluate(CLIPPED_OR_OVERLAPPING) == []
 
 
 def test_rows_that_are_given_one_label_are_numbered():
