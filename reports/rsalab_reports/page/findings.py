@@ -14,7 +14,7 @@ from rsalab_analysis.runs.manifest import Manifest, VariantRecord
 from rsalab_analysis.runs.run import Run
 from rsalab_analysis.statistics import Ratio, Series
 from rsalab_analysis.statistics.comparisons import baseline_pairs
-from rsalab_reports.page.phrases import OPERATION_NAMES, shorten, system_name
+from rsalab_reports.page.phrases import OPERATION_NAMES, count, shorten, system_name
 from rsalab_reports.page.rows import ComparisonRow, HoleRow, SummaryRow, ThroughputRow, by_series
 
 Item = TypeVar("Item")
@@ -58,7 +58,7 @@ def least_parallel(cells: Iterable[Cell]) -> list[Cell]:
 
 def in_reading_order(operations: Iterable[str]) -> list[str]:
     found = dict.fromkeys(operations)
-    return [name for name in dict.fromkeys([*OPERATION_NAMES, *found]) if name in found]
+    return [name for name in dict.fromkeys([*OPERATION_NAMES, count, *found]) if name in found]
 
 
 def cell_names(cells: Sequence[Cell]) -> list[str]:
@@ -68,7 +68,7 @@ def cell_names(cells: Sequence[Cell]) -> list[str]:
         return [f"{cell.operation} {cell.bits}" for cell in cells]
     names = []
     for variant, engine, threads, bits, operation, workers in cells:
-        words = (variant, engine, f"{threads} thr.", str(bits), operation, f"{workers} workers")
+        words = (variant, engine, f"{threads} thr.", str(bits), operation, count(workers, "worker"))
         names.append(" ".join(words[field] for field in (4, 3, 0, 1, 2, 5) if varied[field]))
     return names
 
@@ -150,11 +150,11 @@ class Findings:
 
     def contender_name(self, cell: Cell, with_variant: bool = False) -> str:
         """Beside a library, our own engines go by the name of their program."""
-        name = cell.engine
+        name = f"“{cell.engine}”" if self.is_users(cell) else cell.engine
         if self.is_shared(cell):
             program = self.manifest.engine(name).program
             name = program if name == "mont" else f"{program} {name}"
-        return f"{name}’s {cell.variant}" if with_variant else name
+        return f"{cell.variant} in {name}" if with_variant else name
 
     def version(self, target: str, engine: str) -> str:
         """With the back end, as the program itself gave them."""

@@ -1,6 +1,7 @@
 """Which library on which system: a ranking for each, with versions and what could not run."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rsalab_analysis.runs.cell import Cell
 from rsalab_reports import digits
@@ -40,6 +41,7 @@ from rsalab_reports.page.ranking import Ranking, leading, rankings
 
 _MOST_TARGETS_CHARTED = 4
 _MOST_BARS = 24
+_MOST_COLUMNS_BESIDE_CHART = 5
 _LONGEST_REASON = 300
 _KEY = (
     "A rank such as 2–3 is a tie: the intervals cannot tell which of those places it has. The "
@@ -58,7 +60,7 @@ def libraries_section(found: Findings) -> Section | None:
         lead = next((it for it in first if it.target == target), None) or leading(own)[0]
         table, rest = _ranking_table(found, lead), _grid(found, own) + _left_out(found, target)
         if place < _MOST_TARGETS_CHARTED:
-            blocks += [Heading(found.name(target)), _figure(found, lead, table), *rest]
+            blocks += [Heading(found.name(target)), *_beside(_figure(found, lead), table), *rest]
         else:
             blocks.append(Fold(found.name(target), [table, *rest]))
     for target in found.targets:
@@ -85,7 +87,12 @@ def _speed(found: Findings, target: str, cell: Cell) -> tuple[float, float, floa
     return row.ops_per_s, row.ci_low, row.ci_high
 
 
-def _figure(found: Findings, ranking: Ranking, table: Table) -> Figure:
+def _beside(chart: Figure, table: Table) -> list[Block]:
+    fits = len(table.columns) <= _MOST_COLUMNS_BESIDE_CHART
+    return [replace(chart, table=table)] if fits else [chart, table]
+
+
+def _figure(found: Findings, ranking: Ranking) -> Figure:
     cells, work = ranking.in_order[:_MOST_BARS], work_name(ranking.bits, ranking.operation)
     bars = [
         Bar(name, work, *_speed(found, ranking.target, cell))
@@ -98,7 +105,6 @@ def _figure(found: Findings, ranking: Ranking, table: Table) -> Figure:
         f"{work} {found.on(ranking.target)}",
         caption,
         draw(bar_chart(bars, [work], rate_unit(ranking.operation))),
-        table,
     )
 
 
