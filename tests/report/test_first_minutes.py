@@ -18,12 +18,13 @@ from rsalab.cli.results_table import MOST_ROWS, results_table
 from rsalab.cli.summary import answer_lines, warning_lines
 from rsalab.config.load import load_config, presets
 from rsalab_analysis.runs.folder import read_manifest
+from rsalab_analysis.runs.stored_config import StoredClaim
 from rsalab_reports.page import render_report
 from rsalab_reports.page.findings import Findings
 from rsalab_reports.page.phrases import system_name
 from rsalab_reports.page.settling import next_step
 from running import write_config
-from synthetic import make_run, make_target, save_run
+from synthetic import make_cells, make_run, make_target, save_run
 
 KINDS = [
     "one_target",
@@ -92,6 +93,14 @@ def test_each_target_has_a_plain_name_of_its_own():
 def test_only_an_open_answer_gets_a_next_step_and_noise_makes_it_longer():
     assert next_step(Findings(kinds.two_targets()), "run") == ""
     assert "import all the files" in next_step(Findings(kinds.imported()), None)
+    cells = make_cells(["crt", "multiprime-3"], operations=["decrypt"], bits=[2048])
+    claim = StoredClaim(
+        id="a", says="A", ratio=2, fast={"variant": "multiprime-3"}, slow={"variant": "crt"},
+        bits=[2048], operation="decrypt",
+    )  # fmt: skip
+    study = make_run(cells=cells, rounds=1, claims=[claim], config={"study": "mine"})
+    study.manifest.variants[1].safety = "weak"  # so that the choice of a variant is not open
+    assert "rsalab run run --set" in next_step(Findings(study), "run")
     steps = [
         next_step(Findings(make_run({"a": 1, "b": 1}, noise=noise, measuring_seconds=60)), "run")
         for noise in (0.02, 0.2)
@@ -129,8 +138,7 @@ def test_a_run_from_elsewhere_is_not_taken_as_a_config(tmp_path):
 def test_init_writes_a_config_that_plans_and_overwrites_nothing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert output("init") == "rsalab.yaml\n"
-    summary, time, *_ = output("plan", "rsalab.yaml").splitlines()
-    assert summary.startswith("rsalab measures on here") and "rounds: about" in time
+    assert output("plan", "rsalab.yaml").startswith("rsalab: 4 cells, 5 rounds: about")
     config = tmp_path / "rsalab.yaml"
     options = re.sub(
         r"(?m)^( *)# (?= *[a-z]+:( [\[{]|$))", r"\1", config.read_text(encoding="utf-8")

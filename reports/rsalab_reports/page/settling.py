@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 
+from rsalab_analysis.claims import claims_table, study_of
 from rsalab_analysis.statistics import Ratio
 from rsalab_reports import digits
 from rsalab_reports.page.findings import Findings
 from rsalab_reports.page.libraries_answer import undecided_libraries
 from rsalab_reports.page.ranking import rankings
+from rsalab_reports.page.rows import ClaimRow, rows_of
 from rsalab_reports.page.systems_answer import undecided_systems
 from rsalab_reports.page.variants_answer import undecided_variants
 
@@ -24,7 +26,7 @@ def next_step(found: Findings, source: str | None) -> str:
     if not found.throughput:
         return ""
     ratios = undecided_libraries(rankings(found))
-    ratios += undecided_systems(found) + undecided_variants(found)
+    ratios += undecided_systems(found) + undecided_variants(found) + _undecided_claims(found)
     if not ratios:
         return ""
     lead = "To settle what this run cannot tell,"
@@ -33,6 +35,16 @@ def next_step(found: Findings, source: str | None) -> str:
     config = "" if source else ", with the config that made it"
     command = f"rsalab run {source or 'CONFIG'} {_longer(found, ratios)}"
     return f"{lead} measure again for longer{config}: `{command}`"
+
+
+def _undecided_claims(found: Findings) -> list[Ratio]:
+    if not (study := study_of(found.manifest)):
+        return []
+    return [
+        Ratio(row.measured, row.ci_low, row.ci_high, found.manifest.rounds)
+        for row in rows_of(claims_table([found.run]), ClaimRow)
+        if (row.study, row.verdict) == (study.id, "inconclusive")
+    ]
 
 
 def _longer(found: Findings, ratios: Sequence[Ratio]) -> str:

@@ -45,7 +45,7 @@ _Listing = Iterator[list[str]]  # the headings, and then the rows
 def _first_sentence(preset: Path) -> str:
     lines = preset.read_text(encoding="utf-8").splitlines()
     comment = itertools.takewhile(lambda line: line.startswith("#"), lines)
-    return re.split(r"(?<=\.) (?=[A-Z])", " ".join(line.lstrip("# ") for line in comment))[0]
+    return re.split(r"(?<=\.) (?=[A-Za-z])", " ".join(line.lstrip("# ") for line in comment))[0]
 
 
 def _presets() -> _Listing:

@@ -10,8 +10,6 @@ from rsalab.cli.repeating import config_or_run
 from rsalab.console import show, text_table
 from rsalab_analysis.runs.cell import Cell
 
-_MOST_TARGETS_NAMED = 4
-
 
 @click.command()
 @config_argument
@@ -33,10 +31,9 @@ def command(config: str, overrides: tuple[str, ...]) -> None:
     plan = make_plan(loaded)
     targets = [t for name, spec in loaded.targets.items() for t in targets_of(name, spec)]
     targets = [t for t in targets if t.is_for_this_system or not t.is_optional]
-    names = ", ".join(f"{it.name} ({it.kind_label})" for it in targets[:_MOST_TARGETS_NAMED])
-    more = len(targets) - _MOST_TARGETS_NAMED
-    show(f"{loaded.name} measures on {names}{f' and {more} more' if more > 0 else ''}.")
-    show(forecast_text(loaded, plan, targets))
+    show(f"{loaded.name}: {forecast_text(loaded, plan, targets)}")
+    click.echo()
+    show(text_table(["Target", "Kind", "Host"], ([t.name, t.kind_label, t.host] for t in targets)))
     click.echo()
     show(text_table(["Variant", "Engine", "Bits", "Operations"], _rows(plan.supported)))
     unsupported = defaultdict(list)
@@ -46,8 +43,6 @@ def command(config: str, overrides: tuple[str, ...]) -> None:
         click.echo()
         rows = ([*row, reason] for reason, cells in unsupported.items() for row in _rows(cells))
         show(text_table(["Variant", "Engine", "Bits", "Operations", "Why unsupported"], rows))
-    click.echo()
-    show(text_table(["Target", "Kind", "Host"], ([t.name, t.kind_label, t.host] for t in targets)))
 
 
 def _rows(cells: Iterable[Cell]) -> Iterator[list[str]]:
