@@ -35,7 +35,7 @@ from rsalab_reports.page.blocks import (
     rounded,
 )
 from rsalab_reports.page.findings import grouped
-from rsalab_reports.page.phrases import count, listed, system_name, tally
+from rsalab_reports.page.phrases import LEVEL, count, listed, system_name, tally
 from rsalab_reports.page.rows import ClaimRow, rows_of
 
 # The mean of two machines has one degree of freedom, and so hardly ever a verdict.
@@ -227,7 +227,8 @@ def _table(rows: Sequence[ClaimRow], numbers: _Numbers) -> Table:
         ]
         for row in rows[:_MOST_ROWS]
     ]
-    columns = [prose("Claim"), prose("Verdict"), number("Published"), number("Ours", "interval")]
+    columns = [prose("Claim"), prose("Verdict"), number("Published")]
+    columns.append(number("Ours", f"{LEVEL} intervals, all together"))
     note = f"The first {len(values):,} of {len(rows):,}." if len(values) < len(rows) else ""
     return Table(columns, values, note=note)
 
