@@ -18,7 +18,6 @@ from rsalab.cli.results_table import MOST_ROWS, results_table
 from rsalab.cli.summary import answer_lines, warning_lines
 from rsalab.config.load import load_config, presets
 from rsalab_analysis.runs.folder import read_manifest
-from rsalab_analysis.runs.stored_config import StoredClaim
 from rsalab_reports.page import render_report
 from rsalab_reports.page.findings import Findings
 from rsalab_reports.page.phrases import system_name
@@ -93,13 +92,10 @@ def test_each_target_has_a_plain_name_of_its_own():
 def test_only_an_open_answer_gets_a_next_step_and_noise_makes_it_longer():
     assert next_step(Findings(kinds.two_targets()), "run") == ""
     assert "import all the files" in next_step(Findings(kinds.imported()), None)
-    cells = make_cells(["crt", "multiprime-3"], operations=["decrypt"], bits=[2048])
-    claim = StoredClaim(
-        id="a", says="A", ratio=2, fast={"variant": "multiprime-3"}, slow={"variant": "crt"},
-        bits=[2048], operation="decrypt",
-    )  # fmt: skip
-    study = make_run(cells=cells, rounds=1, claims=[claim], config={"study": "mine"})
-    study.manifest.variants[1].safety = "weak"  # so that the choice of a variant is not open
+    cells = make_cells(["crt", "bmrsa-4-3"], range(1024, 3073, 512), ["decrypt"], ["scalar"])
+    study = make_run(cells=cells, rounds=1, config={"study": "liu2010"})
+    for record in study.manifest.variants:  # so that the choice of a variant is not open
+        record.safety = "weak"
     assert "rsalab run run --set" in next_step(Findings(study), "run")
     steps = [
         next_step(Findings(make_run({"a": 1, "b": 1}, noise=noise, measuring_seconds=60)), "run")
