@@ -71,7 +71,7 @@ def libraries(windows="windows", speeds=LIBRARY_SPEEDS, workers=(1,), **options)
     each = samples["loop_seconds"] / samples["count"]
     warm_up = np.where(samples["engine"] == "java", 1.5, np.nan)
     figures = {"p50_seconds": each, "p99_seconds": 3 * each, "warm_up_seconds": warm_up}
-    return with_samples(run, samples.assign(**figures))
+    return with_samples(run, samples.assign(**figures, percentile_count=samples["count"]))
 
 
 def own_program(**options):
