@@ -117,11 +117,13 @@ class Frame:
         """Every second or third, if their texts would touch."""
         placed = ((self.x(value), text) for value, text in self._across.ticks)
         ticks = [(x, t) for x, t in placed if text_width(t) / 2 <= min(x, self.canvas.width - x)]
+        one_at = next((place for place, (_, text) in enumerate(ticks) if text == "1"), 0)
         for stride in range(1, len(ticks)):
-            pairs = pairwise(ticks[::stride])
+            kept = ticks[one_at % stride :: stride]  # ratios are read against 1
+            pairs = pairwise(kept)
             if all(b - a >= text_width(one + other) / 2 + _EDGE for (a, one), (b, other) in pairs):
-                return ticks[::stride]
-        return ticks[:1]
+                return kept
+        return ticks[one_at : one_at + 1]
 
     def x(self, value: float) -> float:
         return self.left + (self.right - self.left) * self._across.share(value)

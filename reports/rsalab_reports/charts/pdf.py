@@ -20,7 +20,8 @@ _SHARE_BEFORE_ANCHOR = {"start": 0.0, "middle": 0.5, "end": 1.0}
 def pdf_file(canvas: Canvas) -> bytes:
     """The same chart always gives the same bytes. The font has Latin letters only."""
     out, size = io.BytesIO(), (canvas.width * POINTS_PER_PIXEL, canvas.height * POINTS_PER_PIXEL)
-    page = Page(out, size, invariant=True, initialFontName=_font())
+    # Or the file would name Helvetica, which is not embedded. The stubs take this for a number.
+    page = Page(out, size, invariant=True, initialFontName=_font())  # type: ignore[arg-type,unused-ignore]
     page.transform(POINTS_PER_PIXEL, 0, 0, -POINTS_PER_PIXEL, 0, size[1])  # y runs down
     for shape in canvas.shapes:
         page.saveState()

@@ -64,7 +64,11 @@ def build_paper(runs: Sequence[Run], labels: Sequence[str]) -> Paper:
 
 
 def _items(topics: Iterable[Topic]) -> list[Table | Figure]:
-    return [item for topic in topics for item in (*pivot_tables(topic), *topic_figures(topic))]
+    items: list[Table | Figure] = []
+    for topic in topics:
+        items += pivot_tables(topic)
+        items += topic_figures(topic)
+    return items
 
 
 def _pooled_sections(found: Mapping[str, Findings], context: Context) -> Iterator[Section]:

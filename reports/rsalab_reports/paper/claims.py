@@ -47,9 +47,9 @@ def claim_items(runs: Sequence[Run], context: Context) -> Iterator[Table | Figur
         return
     rows = rows_of(claims_table(runs) if len(runs) == 1 else pooled_claims(runs), _Row)
     by_study = grouped((row for row in rows if row.study in studies), lambda row: row.study)
-    for number, (study, own) in enumerate(by_study.items(), 1):
+    for number, (key, own) in enumerate(by_study.items(), 1):
         yield from _study(
-            studies[study], f"claims-{number}" if number > 1 else "claims", own, context
+            studies[key], f"claims-{number}" if number > 1 else "claims", own, context
         )
 
 

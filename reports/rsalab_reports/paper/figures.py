@@ -108,6 +108,7 @@ def _ratios(topic: Topic, name: str, results: Sequence[Result]) -> list[Figure]:
     safety = "rows with no label are sound" if marked else f"all are {shown[0].safety}"
     sentences = [
         f"{topic.title}{', by key size in bits' if 'bits' in varied_fields(shown) else ''}.",
+        _setting(shown).strip(),
         JOINT_LEVEL,
         ratio_key(topic.same_within),
         *reading_notes(shown),
@@ -116,7 +117,7 @@ def _ratios(topic: Topic, name: str, results: Sequence[Result]) -> list[Figure]:
     if len(shown) < len(results):
         sentences.append(f"Too noisy to draw: {len(results) - len(shown)} of {len(results)} rows.")
     note = f"{topic.title}. {_setting(shown)}Safety: {safety}."
-    return forests(name, " ".join(sentences), rows, note, topic.same_within)
+    return forests(name, " ".join(filter(None, sentences)), rows, note, topic.same_within)
 
 
 def can_be_drawn(ratio: tuple[float, float, float]) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC
 
+from rsalab_analysis.claims import RULE, study_of
 from rsalab_analysis.machines.likeness import CONFOUNDERS, differences
 from rsalab_analysis.runs.manifest import Manifest
 from rsalab_reports.page.findings import Findings, grouped
@@ -31,6 +32,7 @@ def methods_text(runs: Mapping[str, Findings], context: Context, pooled: bool) -
         [*_provenance(found), *_machines(found), *_software(found)],
         [*(_design(measured) if measured else ()), *_imports(found)],
         [*_statistics(found, pooled)],
+        [RULE] if any(study_of(it.manifest) for it in found) else [],
         [*_limits(runs)],
     ]
     texts = [[latex(context.names(sentence)) for sentence in it] for it in paragraphs]

@@ -63,7 +63,7 @@ def _table(topic: Topic, name: str, results: Sequence[Result], across: str) -> T
         columns,
         [([row], [entries.get(it) for it in columns]) for row, entries in rows.items()],
         " ".join(notes),
-        "Key size, bits" if across == "bits" and len(columns) > 1 else "",
+        "Bits" if across == "bits" else "",
     )
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 from rsalab_reports.paper.text import ems, latex
@@ -100,9 +101,15 @@ def _short_parts(table: Table) -> list[Table]:
         if end == len(heights) or (
             sum(heights[start:end]) >= even_height or sum(heights[start : end + 1]) > most
         ):
-            parts.append(replace(table, rows=table.rows[start:end]))
+            parts.append(_without_empty_columns(replace(table, rows=table.rows[start:end])))
             start = end
     return parts
+
+
+def _without_empty_columns(table: Table) -> Table:
+    filled = list(map(any, zip(*(entries for _, entries in table.rows), strict=True)))
+    rows = [(texts, list(compress(entries, filled))) for texts, entries in table.rows]
+    return replace(table, entry_titles=list(compress(table.entry_titles, filled)), rows=rows)
 
 
 def _float(table: Table, number: int, parts: int) -> str:
