@@ -18,11 +18,8 @@ def settled_share(times: Sequence[float]) -> float | None:
     final = statistics.quantiles(late, n=4)[0]
     if min(windows[: len(windows) * 2 // 3]) > _STILL_GAINING * final:
         return None
-    if max(times[0], windows[0]) <= _HAS_JIT * final:
-        return 0.0
+    slow = _HAS_JIT * statistics.median(late)
+    if windows[0] <= slow:  # so at most its very first turns were slow
+        return next(at for at, time in enumerate(times) if time <= slow) / len(times)
     first = next(at for at, window in enumerate(windows) if window <= _SETTLED * final)
-    return (first + _WINDOW // 2) / len(times) if first else _slow_start(times, final)
-
-
-def _slow_start(times: Sequence[float], final: float) -> float:
-    return next(at for at, time in enumerate(times) if time <= _SETTLED * final) / len(times)
+    return (first + _WINDOW // 2) / len(times)
