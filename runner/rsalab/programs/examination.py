@@ -36,7 +36,9 @@ _MOST_SHARE_OF_WALL = 1.05
 _COARSEST_TICK = 0.016
 _PATIENCE_SECONDS = 60.0
 _UNSUPPORTED = re.compile(r"is unsupported: *(.*)")
-_NOT_STARTED = re.compile(r"^rsabench: side .*(cannot start in|did, with exit status 127$)", re.MULTILINE)
+_NOT_STARTED = re.compile(
+    r"^rsabench: side .*(cannot start in|did, with exit status 127$)", re.MULTILINE
+)
 
 _Sides = Generator[Job, JobResult, list[SideTotals]]
 
@@ -80,7 +82,8 @@ class Examination:
             side = yield from self._trial(TURN_SECONDS, _wall_each(side), watch)
             share = settled_share(side.warm_up_nanoseconds or []) if self.watches else 0.0
             is_settled = share is not None
-            warm_up = max(warm_up, watch if share is None else _WARM_UP_MARGIN * share * watch)
+            needed = watch if share is None else _WARM_UP_MARGIN * share * watch
+            warm_up = max(self.least_warm_up, needed)
             if is_settled:
                 break
         for turn in _PROOF_TURN_SECONDS:

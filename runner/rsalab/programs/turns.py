@@ -1,7 +1,7 @@
 """One call of `rsabench turns` times several programs, a short turn each at a time."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from pydantic import Field
 
@@ -11,7 +11,8 @@ from rsalab.targets.base import Command, Job
 from rsalab_analysis.runs.record import Record
 
 
-class Side(NamedTuple):
+@dataclass(frozen=True)
+class Side:
     count: int  # of one turn
     command: Command
     warm_up_seconds: float = 0.0
