@@ -105,7 +105,7 @@ def test_a_program_of_the_user_s_leads_and_is_marked_unchecked():
     section = libraries_section(Findings(kinds.own_program()))
     pattern = r"my-variant in “mine” runs at ([\d.]+)× the speed of crt in rsabench on Linux"
     assert float(re.search(pattern, section.answer)[1]) == pytest.approx(0.25, rel=0.01)
-    assert section.answer.endswith("could not check the results of “mine”.")
+    assert section.answer.endswith("could not check the results of my-variant.")
     labels = [row[4:6] for row in texts(tables(section)[0])]
     assert labels == [["sound", "checked"], ["unreviewed", "unchecked"]]
 

@@ -168,5 +168,5 @@ def _duel_text(found: Findings, ranking: Ranking, cell: Cell, rival: Cell, where
 
 
 def _unchecked(found: Findings, cells: Sequence[Cell]) -> str:
-    names = dict.fromkeys(found.contender_name(it) for it in cells if not found.is_checked(it))
+    names = dict.fromkeys(cell.variant for cell in cells if not found.is_checked(cell))
     return f"; rsalab could not check the results of {listed(names)}" if names else ""

@@ -55,7 +55,7 @@ def _warning_line(found: Findings, alike: list[RunWarning]) -> str:
     # Its first sentence, without the list of cells. Figures of one target say nothing of another.
     text = alike[0].message if len(alike) == 1 else alike[0].advice
     first = re.split(r"(?<=\.) (?=[A-Z])", re.sub(r"(?<=cells) \(.*?(\)\)|more\))", "", text))[0]
-    return f"{line}. {first}"
+    return f"{line}. " + re.sub(r"\bcell(?=s?\b)", "test", first)
 
 
 def shortfalls(run: Run) -> list[str]:
