@@ -9,7 +9,6 @@ from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
-from synthetic_class import make_class
 
 from paper_runs import VARIANTS
 from rsalab_reports.charts.bars import Bar, bar_chart
@@ -19,6 +18,7 @@ from rsalab_reports.charts.forest import ForestRow, forest_chart
 from rsalab_reports.charts.frontier import Costs, frontier_chart
 from rsalab_reports.page import render_report
 from synthetic import make_cells, make_run, save_run
+from synthetic_class import make_class
 
 CLIPPED_OR_OVERLAPPING = """() => [...document.querySelectorAll('.chart svg')].flatMap((svg) => {
     const { width, height } = svg.viewBox.baseVal;
