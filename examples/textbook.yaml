@@ -1,6 +1,5 @@
-# Build the program first:   cc -O2 textbook.c -o textbook
-# For Windows or Wine, also: python -m ziglang cc -O2 -target x86_64-windows-gnu textbook.c -o textbook.exe
-# and add textbook.exe to `files`.
+# Build the program first: cc -O2 textbook.c -o textbook
+# For a Windows or Wine target, build textbook.exe too, and add it to `files`.
 targets: {here: local}
 programs:
   textbook:

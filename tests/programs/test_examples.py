@@ -2,7 +2,6 @@
 
 import shutil
 import subprocess
-import sys
 
 from rsalab.config.load import load_config
 from rsalab.locations import shipped
@@ -26,23 +25,23 @@ def test_the_manual_shows_the_python_example_whole():
     assert len(script.read_text().splitlines()) < 25
 
 
-def test_the_python_example_gives_a_speed_up_over_crt(tmp_path):
+def test_the_python_example_gives_a_speed_up_over_crt_here_and_under_wine(tmp_path):
+    require_tool("wine")
     config = shipped("examples") / "four_primes.yaml"
-    run = run_of(config, tmp_path / "run", "programs.mine.warm_up=0")
-    (row,) = export_frame([run], "speedups").itertuples()
-    assert (row.variant, row.baseline_variant, row.safety) == ("four-primes", "crt", "unreviewed")
-    assert row.ratio > 0 and not run.manifest.engine("mine").checked
+    changes = "programs.mine.warm_up=0", "targets.wine=wine", "rounds=1"
+    run = run_of(config, tmp_path / "run", *changes)
+    table = export_frame([run], "speedups")
+    assert table[["target", "variant", "baseline_variant", "safety", "method"]].values.tolist() == [
+        [target, "four-primes", "crt", "unreviewed", "turns"] for target in ("here", "wine")
+    ]
+    assert not run.manifest.engine("mine").checked
     assert "results are unchecked" in run.manifest.notices[0]
 
 
-def test_the_c_example_is_right_here_and_under_wine(tmp_path):
-    require_tool("wine")
+def test_the_c_example_computes_rightly(tmp_path):
     shutil.copy(shipped("examples") / "textbook.yaml", tmp_path)
     source = shipped("examples") / "textbook.c"
     subprocess.run([require_tool("cc"), "-O2", source, "-o", tmp_path / "textbook"], check=True)
-    zig = [sys.executable, "-m", "ziglang", "cc", "-O2", "-target", "x86_64-windows-gnu"]
-    subprocess.run([*zig, source, "-o", tmp_path / "textbook.exe"], check=True)
-    both = "programs.textbook.files=textbook,textbook.exe", "targets.wine=wine", "engines=textbook"
-    run = run_of(tmp_path / "textbook.yaml", tmp_path / "run", *both, "rounds=1")
+    run = run_of(tmp_path / "textbook.yaml", tmp_path / "run")
     assert run.manifest.finished and not run.manifest.exclusions
-    assert list(export_frame([run], "comparisons")["method"]) == ["turns", "turns"]
+    assert list(export_frame([run], "speedups")["operation"]) == ["encrypt", "decrypt"]
