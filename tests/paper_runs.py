@@ -66,7 +66,9 @@ def libraries_run():
             (4e-5 if it.operation[0] in "ve" else 7e-4) / speeds[it.engine] / it.workers
         ),
         targets={"linux": make_target(tools=TOOLS | versions)},
-        engines={it: EngineRecord(program=it, checked=it != "mine") for it in versions},
+        engines={
+            it: EngineRecord(program=it, timer="own clock", checked=it != "mine") for it in versions
+        },
     )
 
 

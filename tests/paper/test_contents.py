@@ -107,6 +107,7 @@ def test_the_methods_are_those_of_the_run(paper):
 def test_a_library_has_its_version_and_an_unchecked_program_is_marked():
     paper = texts(paper_runs.libraries_run())
     assert "Engine java is 21 (SunRsaSign)." in paper["methods.tex"]
+    assert "own clock" in paper["methods.tex"] and "hyperfine" not in paper["methods.tex"]
     assert "whose results rsalab could not check" in paper["methods.tex"]
     assert number(entries(paper["tables/speedups.tex"], "mine (unchecked)")[0][0]) == pytest.approx(
         0.05, rel=0.02

@@ -106,8 +106,11 @@ def _software(found: Sequence[Findings]) -> Iterator[str]:
     }
     if "compiler" in versions and any(it.manifest.engine(e).shared for it, _, e in series):
         yield f"rsabench, rsalab’s own C code, was compiled by {versions['compiler']}."
-    if "hyperfine" in versions:
-        yield f"Processes were timed by hyperfine {versions['hyperfine']}."
+    timers = grouped(by_engine, lambda it: by_engine[it][0][0].manifest.engine(it).timer)
+    for timer, engines in timers.items():
+        clock = f"hyperfine {versions.get('hyperfine', '')}".strip()
+        clock = clock if timer == "hyperfine" else "the program’s own clock"
+        yield f"Samples of {listed(engines, len(engines))} were timed by {clock}."
 
 
 def _design(found: Sequence[Findings]) -> Iterator[str]:
