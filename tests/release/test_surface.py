@@ -1,6 +1,7 @@
 """A program written against the release still works. Later releases may add, and never remove."""
 
 import json
+import shutil
 
 import jsonschema
 import pytest
@@ -66,6 +67,11 @@ def test_tables_keep_their_columns_in_order(table, tmp_path):
     run, columns = RELEASE / "engines", SURFACE["tables"][table]
     assert_begins_with(header(output("export", run, "--table", table)), columns)
     assert_begins_with(getattr(rsalab.load_run(run), table).columns, columns)
+    if table == "claims":  # which has rows only for a run that names or can test one
+        run = shutil.copytree(run, tmp_path / "run")
+        manifest = json.loads((run / "manifest.json").read_bytes())
+        manifest["config"]["study"] = "liu2010"
+        (run / "manifest.json").write_text(json.dumps(manifest), encoding="utf-8")
     output("export", run, "--table", table, "--out", tmp_path / "table.json")
     assert_begins_with(json.loads((tmp_path / "table.json").read_bytes())[0], columns)
 
