@@ -165,7 +165,7 @@ def test_hostile_names_stay_text(open_page):
 def test_several_runs_fit_a_phone_and_their_links_lead_somewhere(open_page):
     runs = [make_run({"linux": 1, "windows": 0.9}, seed=seed) for seed in (1, 2)]
     page = open_page(render_report(runs, [HOSTILE, HOSTILE]), width=390, unfold=True)
-    assert page.locator("h1").inner_text().startswith("Over 2 runs on one kind of machine")
+    assert page.locator("h1").inner_text().startswith("On 2 machines")
     assert page.evaluate(SIDEWAYS) == 0
     anchors = page.evaluate("[...document.querySelectorAll('[id]')].map((it) => '#' + it.id)")
     links = page.evaluate("[...document.querySelectorAll('a[href^=\"#\"]')].map((it) => it.hash)")
