@@ -1,143 +1,148 @@
-"""How soon a history finds a 5% step, how often it cries wolf, and how long 1,000 nights take.
+"""How soon a history finds a 3% step, and how often it raises a false alarm.
 
     python -m benchmarks.history_detection history/
 
-The noise is real. A simulated night is one of the given runs, drawn at random, with its rounds
-drawn again in blocks. That keeps the differences between runs and the bursts within them, and
-counts a run's sampling error twice, so it errs on the noisy side. It cannot show a kind of night
-that the given runs lack: give it several, of one machine, made at different times.
+Give it real nights of one machine and one config, with unchanged code. Each simulated night is one
+of them, drawn at random, with its rounds drawn again in blocks. That keeps all the difference
+between the real nights, and counts a night's sampling error twice. It cannot show a kind of night
+that they lack, or a drift over weeks. The step is added to one random cell's figures, which is
+exactly what 3% more time in each of its samples would do.
+
+A history is judged anew on every night. An alarm is anything that `--quiet` would print, or a
+step in either direction. The step is found once that cell has a confirmed regression.
 """
 
-import shutil
+import math
 import sys
-import tempfile
-import time
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from pathlib import Path
 
 import click
 import numpy as np
 
-from rsalab_analysis.regressions.nights import Night, night_of
+from rsalab_analysis.regressions.last_night import standing_of
+from rsalab_analysis.regressions.levels import Level, Speed
+from rsalab_analysis.regressions.nights import Night, Result, night_of
 from rsalab_analysis.regressions.trends import build_history
 from rsalab_analysis.runs.cell import Cell
-from rsalab_analysis.runs.folder import MANIFEST, REPORT, SAMPLES, manifest_bytes
 from rsalab_analysis.runs.loading import load_runs
-from rsalab_analysis.runs.manifest import Manifest
 from rsalab_analysis.runs.run import Run
-from rsalab_reports.site.publishing import build_site
+from rsalab_reports.site.summary import trouble
 
-NIGHTS = 60
-STEP = 1.05  # on time
+NIGHTS = 30
+EARLIEST_STEP = 10
 WITHIN = 3  # nights, the first slow one included
 BLOCK = 4  # rounds that stay together
-LONG_HISTORY = 1000
-LONG_HISTORY_SECONDS = 60
+DRAWS = 8  # of each real night's rounds
+FEWEST_FOUND, MOST_FALSE = 0.95, 0.01
 
 
 @dataclass
 class Tally:
-    histories: int
-    false_alarms: int = 0  # histories with no step that showed any change
+    false_alarms: list[str] = field(default_factory=list)  # the first of each history with any
     in_time: int = 0
-    late: int = 0
-    right_night: int = 0
-    night_noise: float = 0.0  # standard deviation of the noisiest cell's log figure
+    missed: Counter[Cell] = field(default_factory=Counter)
 
 
-def _dated(manifest: Manifest, first: Manifest, number: int) -> Manifest:
-    started = first.started + timedelta(days=number)
-    return manifest.model_copy(update={"run_id": f"night-{number}", "started": started})
-
-
-def simulated_night(
-    sources: Sequence[Run], number: int, rng: np.random.Generator, longer: int = 1
-) -> Night:
-    source = sources[int(rng.integers(len(sources)))]
-    rounds = list(source.samples.groupby("round").indices.values())
-    starts = rng.integers(len(rounds), size=longer * len(rounds))
-    drawn = ((starts[:, None] + np.arange(BLOCK)).ravel() % len(rounds))[: longer * len(rounds)]
+def redrawn(run: Run, rng: np.random.Generator) -> Night:
+    rounds = list(run.samples.groupby("round").indices.values())
+    starts = rng.integers(len(rounds), size=len(rounds))
+    drawn = ((starts[:, None] + np.arange(BLOCK)).ravel() % len(rounds))[: len(rounds)]
     numbers = np.repeat(np.arange(len(drawn)), [len(rounds[i]) for i in drawn])
-    samples = source.samples.iloc[np.concatenate([rounds[i] for i in drawn])].assign(round=numbers)
-    return night_of(Run(_dated(source.manifest, sources[0].manifest, number), samples))
+    samples = run.samples.iloc[np.concatenate([rounds[i] for i in drawn])].assign(round=numbers)
+    return night_of(Run(run.manifest, samples))
 
 
-def slowed(night: Night, cell: Cell) -> Night:
-    """Every sample of the cell taking STEP times as long moves its level by just that."""
-    visits = [
+def drawn_history(pool: Sequence[Night], rng: np.random.Generator) -> list[Night]:
+    return [
         replace(
-            visit,
-            results=[
-                r._replace(level=r.level - float(np.log(STEP))) if r.cell == cell else r
-                for r in visit.results
-            ],
+            pool[at],
+            name=f"{number:04d}",
+            started=pool[0].started + timedelta(days=number),
+            visits=[replace(visit) for visit in pool[at].visits],
         )
+        for number, at in enumerate(rng.integers(len(pool), size=NIGHTS))
+    ]
+
+
+def slowed(night: Night, cell: Cell, factor: float) -> Night:
+    def lower(level: Level) -> Level:
+        return level._replace(value=level.value - math.log(factor))
+
+    def slower(result: Result) -> Result:
+        in_turns = {kernel: lower(level) for kernel, level in result.in_turns.items()}
+        return replace(result, speed=Speed(*map(lower, result.speed)), in_turns=in_turns)
+
+    visits = [
+        replace(visit, results=[slower(it) if it.cell == cell else it for it in visit.results])
         for visit in night.visits
     ]
     return replace(night, visits=visits)
 
 
-def measure_detection(sources: Sequence[Run], histories: int, seed: int, longer: int = 1) -> Tally:
-    rng, tally = np.random.default_rng(seed), Tally(histories)
+def first_alarm(nights: Sequence[Night]) -> str | None:
+    for count in range(2, len(nights) + 1):
+        standing = standing_of(build_history(nights[:count]))
+        steps = [f"A step in {change.cell}." for change in standing.recent]
+        if said := [*trouble(standing), *steps]:
+            return said[0]
+    return None
+
+
+def is_found(nights: Sequence[Night], cell: Cell, first: int, factor: float) -> bool:
+    later = [slowed(night, cell, factor) for night in nights[first : first + WITHIN]]
+    return any(
+        change.cell == cell
+        for count in range(WITHIN, 0, -1)
+        for change in standing_of(build_history([*nights[:first], *later[:count]])).regressions
+    )
+
+
+def measure_detection(sources: Sequence[Run], histories: int, seed: int, factor: float) -> Tally:
+    rng, tally = np.random.default_rng(seed), Tally()
+    pool = [redrawn(run, rng) for run in sources for _ in range(DRAWS)]
+    cells = [result.cell for result in pool[0].visits[0].results]
     for _ in range(histories):
-        nights = [simulated_night(sources, number, rng, longer) for number in range(NIGHTS)]
-        steady = build_history(nights)
-        tally.false_alarms += bool(steady.changes)
-        trends = [trend for trend in steady.tracks[0].trends.values() if trend.judged]
-        noise = max(np.std([point.result.level for point in trend.points]) for trend in trends)
-        tally.night_noise += float(noise) / histories
-
-        cell, first = trends[rng.integers(len(trends))].cell, int(rng.integers(15, NIGHTS - 10))
-        nights[first:] = [slowed(night, cell) for night in nights[first:]]
-        found = [
-            (nights.index(change.found), nights.index(change.after))
-            for change in build_history(nights).changes
-            if change.cell == cell and change.verdict == "slower"
-        ]
-        if found := [(night, blamed) for night, blamed in found if night >= first]:
-            night, blamed = min(found)
-            tally.in_time += night < first + WITHIN
-            tally.late += night >= first + WITHIN
-            tally.right_night += blamed == first
+        if alarm := first_alarm(drawn_history(pool, rng)):
+            tally.false_alarms.append(alarm)
+        cell, first = cells[rng.integers(len(cells))], rng.integers(EARLIEST_STEP, NIGHTS - WITHIN)
+        if is_found(drawn_history(pool, rng), cell, int(first), factor):
+            tally.in_time += 1
+        else:
+            tally.missed[cell] += 1
     return tally
-
-
-def time_long_history(sources: Sequence[tuple[Path, Run]], nights: int) -> float:
-    with tempfile.TemporaryDirectory() as scratch:
-        for number in range(nights):
-            source, run = sources[number % len(sources)]
-            folder = Path(scratch, "history", f"{number:05d}")
-            folder.mkdir(parents=True)
-            manifest = _dated(run.manifest, sources[0][1].manifest, number)
-            (folder / MANIFEST).write_bytes(manifest_bytes(manifest))
-            for name in (SAMPLES, REPORT):
-                if (source / name).exists():
-                    shutil.copyfile(source / name, folder / name)
-        start = time.perf_counter()
-        build_site([Path(scratch, "history")], Path(scratch, "site"))
-        return time.perf_counter() - start
 
 
 @click.command(help=__doc__)
 @click.argument("folders", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-@click.option("--histories", default=100, show_default=True)
-@click.option("--nights", default=LONG_HISTORY, show_default=True, help="Of the timed history.")
-@click.option("--longer", default=1, help="Simulate nights of this many times the rounds.")
+@click.option(
+    "--histories", default=100, show_default=True, help="With a step, and as many without."
+)
+@click.option("--step", default=3.0, show_default=True, help="In percent of a cell's time.")
 @click.option("--seed", default=1, show_default=True)
-def main(folders: tuple[Path, ...], histories: int, nights: int, longer: int, seed: int) -> None:
-    sources = load_runs(folders)
-    tally = measure_detection([run for _, run in sources], histories, seed, longer)
-    print(f"Noise from {len(sources)} runs; {histories} histories of {NIGHTS} nights.")
-    print(f"Night-to-night deviation of the noisiest cell: {tally.night_noise:.2%}")
-    print(f"With no step, histories with any alarm: {tally.false_alarms}")
-    print(f"With a {STEP - 1:.0%} step, found within {WITHIN} nights: {tally.in_time}")
-    print(f"  found later: {tally.late}; never: {histories - tally.in_time - tally.late}")
-    print(f"  tied to the right night: {tally.right_night}")
-    seconds = time_long_history(sources, nights)
-    print(f"A site of {nights:,} nights took {seconds:.1f} s.")
-    sys.exit(nights <= LONG_HISTORY and seconds > LONG_HISTORY_SECONDS)
+def main(folders: tuple[Path, ...], histories: int, step: float, seed: int) -> None:
+    runs = [run for _, run in load_runs(folders) if run.manifest.finished]
+    real = build_history(map(night_of, runs))
+    if len(runs) < 2 or len(real.tracks) != 1:
+        raise click.UsageError("Give at least two finished runs, all of one target and machine.")
+    span = real.nights[-1].started - real.nights[0].started
+    print(f"{len(runs)} real nights over {span.total_seconds() / 60:.0f} minutes.")
+    print(f"{real.tracks[0].setting}. From night to night, standard deviation and range:")
+    for trend in real.tracks[0].trends.values():
+        print(f"  {trend.values.std(ddof=1):6.2%} {np.ptp(trend.values):6.2%}  {trend.cell}")
+    print(f"The real nights as they are: {first_alarm(real.nights) or 'no alarm.'}")
+
+    tally = measure_detection(runs, histories, seed, 1 + step / 100)
+    print(f"Of {histories} histories of {NIGHTS} nights with no step, any alarm: ", end="")
+    print(len(tally.false_alarms), *tally.false_alarms[:3], sep="\n  ")
+    print(f"Of {histories} with a {step:g}% step, found within {WITHIN} nights: {tally.in_time}")
+    for cell, count in tally.missed.most_common():
+        print(f"  missed in {cell}: {count}")
+    is_met = tally.in_time >= FEWEST_FOUND * histories
+    sys.exit(not is_met or len(tally.false_alarms) > MOST_FALSE * histories)
 
 
 if __name__ == "__main__":

@@ -76,6 +76,20 @@ jobs:
         with:
           path: site
 
+  # Apart from `site`, so that a regression fails the workflow and is still published.
+  gate:
+    needs: site
+    if: ${{ !cancelled() && needs.site.result == 'success' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: make history-fetch
+      - run: .venv/bin/rsalab history history --out site --fail-on-regression 2 --quiet
+
   publish:
     needs: site
     if: ${{ !cancelled() && needs.site.result == 'success' }}

@@ -1,14 +1,16 @@
+from datetime import timedelta
+
 import numpy as np
 import pytest
 
-import noises
 from rsalab_analysis.regressions.change_points import find_steps
+from rsalab_analysis.regressions.last_night import standing_of
 from rsalab_analysis.regressions.nights import night_of
 from rsalab_analysis.regressions.trends import build_history
 from rsalab_reports.site.summary import headline
 from support import ROOT
-from synthetic import make_target
-from synthetic_history import CELLS, SIGN, make_night
+from synthetic import START, make_run, make_target
+from synthetic_history import OPENSSL, OURS, SIGN, make_night
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -62,23 +64,32 @@ def test_the_benchmark_finds_steps_in_the_noise_of_whole_runs(monkeypatch):
     monkeypatch.syspath_prepend(ROOT)
     from benchmarks.history_detection import measure_detection
 
-    sources = [make_night(number, noise=noises.outliers) for number in range(6)]
-    tally = measure_detection(sources, histories=4, seed=1)
-    assert (tally.false_alarms, tally.in_time) == (0, 4)
+    sources = [make_night(n, cells=OURS[:2], reference=True, neighbour=n / 4) for n in range(3)]
+    tally = measure_detection(sources, histories=2, seed=1, factor=1.03)
+    assert (tally.false_alarms, tally.in_time) == ([], 2)
+    assert measure_detection(sources, histories=1, seed=1, factor=1).in_time == 0
 
 
 def history_of(nights):
     return build_history(map(night_of, nights))
 
 
-def test_a_step_is_tied_to_its_commit_while_the_machine_swings():
-    nights = [make_night(n, slower={SIGN: 1.05} if n >= 57 else {}) for n in range(NIGHTS)]
-    assert history_of(nights[:57]).changes == []
-    history = history_of(reversed(nights))
+def headline_of(history):
+    return headline(standing_of(history))
+
+
+def test_a_small_step_waits_for_three_nights_and_is_tied_to_its_commit():
+    options = {"cells": OURS[:2], "reference": True, "mood": 0.1, "rounds": 8}
+    slower = [{SIGN: 1.03} if 9 <= n < 13 else {} for n in range(16)]
+    nights = [night_of(make_night(n, slower=it, **options)) for n, it in enumerate(slower)]
+    assert headline_of(build_history(nights[:11])).startswith("No regression found")
+    history = build_history(reversed(nights[:12]))
     (change,) = history.changes
     assert (change.cell, change.verdict) == (SIGN, "slower")
-    assert change.explanation == "commit: 005600560056 → 005700570057"
-    assert headline(history).startswith("1 regression")
+    assert change.explanation == "commit: 000800080008 → 000900090009"
+    assert headline_of(history).startswith("1 regression")
+    assert [standing_of(history).is_slower_by(limit) for limit in (0.01, 0.05)] == [True, False]
+    assert "are repaired" in headline_of(build_history(nights))
 
 
 def test_a_step_is_tied_to_a_fact_of_the_machine():
@@ -94,15 +105,27 @@ def test_a_step_is_tied_to_a_fact_of_the_machine():
     assert change.explanation == "governor: performance → powersave (rsabench itself is unchanged)"
 
 
-def test_a_faster_openssl_is_no_regression():
-    def night(number):
-        faster = {cell: 0.8 for cell in CELLS if cell.engine == "openssl" and number >= 10}
-        target = make_target(tools={"openssl": "4.0" if faster else "3.6"})
-        return make_night(number, slower=faster, target=target)
+@pytest.mark.parametrize("reference", [False, True])
+@pytest.mark.parametrize(("factor", "verdict"), [(0.5, "faster"), (2, "slower")])
+def test_a_lasting_step_of_openssl_is_its_own(reference, factor, verdict):
+    history = history_of(
+        make_night(
+            n, slower=dict.fromkeys(OPENSSL, factor ** (n >= 6)), reference=reference, rounds=6
+        )
+        for n in range(10)
+    )
+    assert {(it.cell, it.verdict, it.index) for it in history.changes} == {
+        (cell, verdict, 6) for cell in OPENSSL
+    }
 
-    history = history_of(map(night, range(14)))
-    assert {change.verdict for change in history.changes} == {"new OpenSSL"}
-    assert headline(history).startswith("No regression")
+
+def test_a_target_that_is_gone_is_a_failure():
+    nights = [
+        make_run(dict.fromkeys(names, 1), seed=n, started=START + timedelta(days=n))
+        for n, names in enumerate(["ab", "a"])
+    ]
+    ((track, missing),) = standing_of(history_of(nights)).failures
+    assert (track.label, missing.cell) == ("b", SIGN)
 
 
 def test_machines_are_kept_apart():
@@ -110,7 +133,7 @@ def test_machines_are_kept_apart():
     history = history_of(make_night(n, **(other if n >= 10 else {})) for n in range(14))
     assert [len(track.nights) for track in history.tracks] == [4, 10]
     assert history.changes == []
-    assert headline(history).startswith("Too early")
+    assert "Too early for small ones" in headline_of(history)
 
 
 def test_without_openssl_throughput_is_judged():

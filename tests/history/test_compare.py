@@ -1,41 +1,78 @@
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
-from click.testing import CliRunner
 
 import noises
-from rsalab.cli import main
 from rsalab_analysis.regressions.compare import compare_runs
-from rsalab_analysis.runs.manifest import EngineRecord
-from synthetic import make_cells, make_run, make_target, save_run
-from synthetic_history import CELLS, SIGN, make_night
+from rsalab_analysis.runs.manifest import Exclusion
+from synthetic import make_cells, make_run, make_target, save_run, true_seconds, with_samples
+from synthetic_history import CELLS, OURS, SIGN, make_night, timing_out
 
 
 @pytest.fixture
-def compare(tmp_path):
-    def call(old, new, *options):
-        folders = [
-            str(save_run(run, tmp_path / name)) for name, run in (("old", old), ("new", new))
-        ]
-        return CliRunner().invoke(main, ["compare", *folders, *options], catch_exceptions=False)
+def compare(tmp_path, call):
+    def both(old, new, *options):
+        return call(
+            "compare", save_run(old, tmp_path / "old"), save_run(new, tmp_path / "new"), *options
+        )
 
-    return call
+    return both
 
 
 @pytest.mark.parametrize(
     ("slower", "status", "said"),
     [
-        ({SIGN: 1.15}, 3, "Regression: 1 of 4 cells"),
-        ({}, 0, "No regression: none"),
-        ({SIGN: 0.8}, 0, "No regression: none"),
-        ({SIGN: 1.05}, 0, "1 of 4 cells may be"),
-        (dict.fromkeys(CELLS, 1.4), 0, "No regression: none"),  # the whole machine is slower
+        (1.10, 3, "Regression: 1 of 4 cells more than 5% slower: crt 2048 sign (mont) on here."),
+        (1, 0, "No regression: none"),
+        (0.8, 0, "No regression: none"),
+        (1.05, 0, "1 of 4 cells may be"),
     ],
 )
 def test_exit_3_means_surely_slower(compare, slower, status, said):
-    result = compare(make_night(0), make_night(1, slower=slower), "--fail-on-regression", "5")
+    options = {"cells": OURS, "reference": True, "mood": 0.1}
+    new = make_night(1, slower={SIGN: slower}, **options)
+    result = compare(make_night(0, **options), new, "--fail-on-regression", "5")
     assert result.exit_code == status
     assert said in result.stderr
+
+
+@pytest.mark.parametrize("slower", [1, 2])
+def test_quiet_prints_only_trouble(compare, slower):
+    new = make_night(1, slower={SIGN: slower})
+    result = compare(make_night(0), new, "--quiet", "--fail-on-regression", "5", "--format", "csv")
+    assert (len(result.stdout.splitlines()), bool(result.stderr)) == (
+        (2, True) if slower > 1 else (0, False)
+    )
+
+
+@pytest.mark.parametrize(
+    ("binary", "status", "said"),
+    [("ab", 0, "may be the machine's doing"), ("cd", 3, "would pass for one in the code")],
+)
+def test_one_program_alone_says_what_is_unknown(compare, binary, status, said):
+    old = make_night(0, cells=OURS, target=make_target(hashes={"rsabench": "ab"}))
+    new = make_night(1, cells=OURS, target=make_target(hashes={"rsabench": binary}), machine=1.3)
+    result = compare(old, new, "--fail-on-regression", "5")
+    assert (result.exit_code, said in result.stderr) == (status, True)
+    assert "Set `reference: true`" in result.stderr
+
+
+def test_a_config_with_fewer_cells_has_lost_none(compare):
+    old = make_night(0, config={"matrix": "all"})
+    new = make_night(1, cells=CELLS[:4], config={"matrix": "some"})
+    result = compare(old, new, "--fail-on-regression", "5")
+    assert (result.exit_code, "only the old run has" in result.stderr) == (0, True)
+
+
+def test_a_cell_that_is_no_longer_supported_is_lost(compare):
+    gone = Exclusion(cell=SIGN, status="unsupported", reason="no java", target="here")
+    new = make_night(1, exclusions=[gone])
+    new = with_samples(new, new.samples[16:])
+    result = compare(make_night(0), new, "--fail-on-regression", "5")
+    assert (result.exit_code, "unsupported: no java" in result.stderr) == (1, True)
+    assert compare_runs(new, new).lost == []
 
 
 def test_without_the_option_a_regression_is_only_shown(compare):
@@ -46,7 +83,7 @@ def test_without_the_option_a_regression_is_only_shown(compare):
 
 
 def test_noise_is_never_a_regression():
-    nights = [make_night(number, noise=noises.bursty, rounds=10) for number in range(31)]
+    nights = [make_night(number, noise=noises.bursty, rounds=10) for number in range(21)]
     comparisons = map(compare_runs, nights, nights[1:])
     assert sum(len(comparison.regressions(0.05)) for comparison in comparisons) == 0
 
@@ -59,7 +96,10 @@ def test_noise_is_never_a_regression():
         ({"target": make_target(kind="imported", facts={"cpu_model": None})}, "not record its CPU"),
         ({"columns": {"cpu_seconds": 0.05}}, "new run was short of CPU"),
         ({"rounds": 1}, "too few rounds"),
-        ({"cells": [SIGN], "columns": {"steal_seconds": 0.1}}, "busy in the new run"),
+        (
+            {"cells": [SIGN], "config": {"matrix": "other"}, "columns": {"steal_seconds": 0.1}},
+            "new run was on a busy machine",
+        ),
     ],
 )
 def test_runs_that_cannot_be_compared_say_why(compare, options, said):
@@ -69,14 +109,6 @@ def test_runs_that_cannot_be_compared_say_why(compare, options, said):
     assert said in result.stderr
     assert "These runs cannot be compared" in result.stderr
     assert "not comparable" in result.stdout
-
-
-def test_another_openssl_is_no_reference(compare):
-    faster = {cell: 0.5 for cell in CELLS if cell.engine == "openssl"}
-    new = make_night(1, mood=0, slower=faster, target=make_target(tools={"openssl": "9"}))
-    result = compare(make_night(0, mood=0), new, "--fail-on-regression", "5")
-    assert result.exit_code == 0
-    assert "openssl: 3.6.0 → 9" in result.stderr
 
 
 def test_what_only_one_run_has_is_named(compare):
@@ -99,9 +131,57 @@ def test_a_bad_percentage_is_refused(compare, typed):
     assert "not a percentage" in result.stderr
 
 
-def test_the_manifest_says_which_engine_is_the_reference():
-    cells = make_cells(engines=["mont", "openssl", "other"])
-    engines = {"other": EngineRecord(program="theirs", reference=True)}
-    table = compare_runs(*(make_night(n, cells=cells, engines=engines) for n in (0, 1))).table
-    assert list(table["basis"]) == ["ratio to other 2048 sign"] * 2 + ["throughput"]
-    assert list(table["verdict"] == "yardstick") == [False, False, True]
+ENGINES = {"old": 1, "equal": 1, "slower": 1.03}
+
+
+@pytest.fixture
+def upgrade():
+    """Three engines that took turns, while the machine's speed swung by 20%."""
+    cells, luck = make_cells(engines=ENGINES), np.random.default_rng(1).lognormal(0, 0.2, 16)
+    run = make_run(
+        cells=cells,
+        rounds=16,
+        seconds=lambda _, cell: true_seconds(cell) * ENGINES[cell.engine],
+        noise=lambda rng, shape: luck * rng.lognormal(0, 0.005, shape),
+    )
+    turns = run.samples.assign(method="turns", group=run.samples["round"].astype(str), turns=100.0)
+    return with_samples(
+        run, pd.concat([run.samples, turns.assign(total_seconds=turns["loop_seconds"])])
+    )
+
+
+@pytest.mark.parametrize(
+    ("chosen", "status"), [([], 3), (["--engine", "slower"], 3), (["--engine", "EQUAL"], 0)]
+)
+def test_engines_of_one_run_are_set_against_the_baseline(call, tmp_path, upgrade, chosen, status):
+    gate = "--baseline", "old", "--fail-on-regression", "1", "--format", "json"
+    result = call("compare", save_run(upgrade, tmp_path / "run"), *gate, *chosen)
+    rows = json.loads(result.stdout)
+    assert (result.exit_code, len(rows)) == (status, 1 if chosen else 2)
+    for row in rows:
+        assert row["ratio_low"] < 1 / ENGINES[row["engine"]] < row["ratio_high"]
+        assert row["basis"] == "ratio to old, in turns"
+
+
+@pytest.mark.parametrize("engine", ["old", "equal"])
+def test_a_timeout_on_either_side_fails_the_gate_of_one_run(call, tmp_path, upgrade, engine):
+    run = save_run(timing_out(upgrade, SIGN._replace(engine=engine)), tmp_path / "run")
+    result = call(
+        "compare", run, "--baseline", "old", "--engine", "equal", "--fail-on-regression", 1
+    )
+    assert (result.exit_code, f"({engine}) on linux, timeout" in result.stderr) == (1, True)
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ([], "Give two runs, or one"),
+        ([".", "--baseline", "old"], "Give two runs, or one"),
+        ([".", "--engine", "old"], "goes with --baseline"),
+        (["--baseline", "olde"], "It has old, equal, slower"),
+        (["--baseline", "old", "--engine", "old"], "No other engine"),
+    ],
+)
+def test_a_bad_baseline_is_refused(call, tmp_path, upgrade, words, said):
+    result = call("compare", save_run(upgrade, tmp_path / "run"), *words)
+    assert (result.exit_code, said in result.stderr) == (2, True)

@@ -11,7 +11,7 @@ from rsalab.errors import InputError
 from rsalab_reports.site.publishing import build_site
 from support import require_tool, rsalab
 from synthetic import make_target, save_run, with_samples
-from synthetic_history import CELLS, SIGN, make_night
+from synthetic_history import CELLS, OURS, SIGN, make_night, save_as_format_1
 
 HOSTILE = "=<script>alert(1)</script> {{ 7*7 }} | [x](y) &"
 
@@ -20,7 +20,10 @@ HOSTILE = "=<script>alert(1)</script> {{ 7*7 }} | [x](y) &"
 def built(tmp_path_factory):
     """Twelve nights on Linux with a step, one on Windows, and four folders that are no good."""
     root = tmp_path_factory.mktemp("é site")
-    history, options = root / "history", {"cells": [SIGN, CELLS[2]], "rounds": 10}
+    history, options = (
+        root / "history",
+        {"cells": [SIGN, CELLS[2]], "rounds": 10, "reference": True},
+    )
     for number in range(12):
         night = make_night(number, slower={SIGN: 1.2} if number >= 9 else {}, **options)
         save_run(night, history / f"linux-{number}")
@@ -51,7 +54,8 @@ def test_the_command_names_what_it_left_out(built):
 def test_reports_are_copied_but_links_are_not_followed(built):
     pages = [page.read_text(encoding="utf-8") for page in (built[1] / "nights").iterdir()]
     assert len(pages) == 13
-    assert "the ninth report" in pages
+    assert any(page.endswith("the ninth report") for page in pages)
+    assert all('href="../index.html"' in page for page in pages)
     assert not any("not for the site" in page for page in pages)
 
 
@@ -67,6 +71,36 @@ def test_the_summary_and_the_csv_keep_text_as_text(built):
     table = pd.read_csv(built[1] / "trends.csv")
     assert len(table) == 13 * 2
     assert table["machine"].str.contains(HOSTILE, regex=False).sum() == 2
+
+
+def test_the_json_has_the_step_and_what_was_left_out(built):
+    summary = json.loads((built[1] / "summary.json").read_bytes())
+    (change,) = summary["changes"]
+    assert change["ratio_low"] < 1 / 1.2 < change["ratio_high"]
+    assert (change["engine"], change["standing"], change["since"][:10]) == (
+        "mont",
+        True,
+        "2027-01-10",
+    )
+    assert (summary["format"], summary["runs"], len(summary["left_out"])) == (1, 13, 4)
+
+
+def test_there_is_no_step_or_failure_where_the_formats_meet(tmp_path, call):
+    """The newer nights have the reference in place of OpenSSL. Quiet, the command says nothing."""
+    history = tmp_path / "history"
+    for number in range(13):
+        if number < 7:
+            save_as_format_1(make_night(number, rounds=8), history / str(number))
+            continue
+        save_run(make_night(number, cells=OURS, reference=True, rounds=8), history / str(number))
+        if number in (7, 9, 12):
+            gate = "--quiet", "--fail-on-regression", 0
+            done = call("history", history, "--out", tmp_path / "site", *gate)
+            summary = json.loads((tmp_path / "site" / "summary.json").read_bytes())
+            assert (done.exit_code, done.output, summary["changes"]) == (0, "", [])
+    save_run(make_night(7, seed=1, cells=OURS, reference=True, slower={SIGN: 2}), tmp_path / "slow")
+    older = [history / str(number) for number in range(7)]
+    assert call("history", *older, tmp_path / "slow", "--out", tmp_path / "s", *gate).exit_code == 3
 
 
 def test_the_site_in_a_browser(built):
@@ -89,6 +123,12 @@ def test_the_site_in_a_browser(built):
                 assert Path(unquote(urlparse(link).path)).is_file()
             texts.append(page.inner_text("body"))
             charts += page.locator(".chart svg").count()
+        page.goto((site / "index.html").as_uri())
+        page.get_by_role("link", name=str(SIGN)).first.click()
+        page.locator(".chart a").first.click()
+        assert "The run of" in page.inner_text("h1")
+        page.get_by_role("link", name="History").click()
+        assert page.inner_text("h1").startswith("1 regression")
         browser.close()
     assert problems == []
     assert charts == 4
@@ -100,7 +140,7 @@ def test_a_site_is_rebuilt_in_place_even_inside_its_history(tmp_path):
     build_site([tmp_path], tmp_path / "site")
     failed = make_night(1, cells=[SIGN], finished=None)
     save_run(with_samples(failed, failed.samples[:0]), tmp_path / "second")
-    history = build_site([tmp_path, tmp_path / "first"], tmp_path / "site")
+    history = build_site([tmp_path, tmp_path / "first"], tmp_path / "site").history
     assert history.unread == []
     assert [night.remarks for night in history.nights] == [
         [],

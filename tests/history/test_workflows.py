@@ -1,12 +1,14 @@
 """The nightly job only calls make targets, so they run here, against a repository on disk."""
 
 import os
+import re
 import shlex
 import subprocess
 import sys
 
 import pytest
 
+from rsalab.cli import main
 from support import ROOT, require_tool, rsalab
 
 
@@ -102,6 +104,28 @@ def test_nothing_is_overwritten_removed_or_leaked(runner, tmp_path):
     assert (history / "é/study/manifest.json").read_bytes() == b"line\r\n"
     kept = git(tmp_path / "remote", "ls-tree", "-rz", "--name-only", "nightly-history")
     assert kept == "first/manifest.json\0é/study/manifest.json\0"
+
+
+def test_a_thinned_run_stays_thin_on_the_branch_and_in_every_checkout(runner, tmp_path):
+    first, second = runner("first"), runner("second")
+    assert rsalab("store", "keep", "history", cwd=first).returncode == 0
+    (first / "history/first/manifest.json").rename(first / "history/first/figures.json")
+    assert rsalab("store", "keep", "history", cwd=first).returncode == 0
+    assert rsalab("store", "fetch", "history", cwd=second).returncode == 0
+    for checkout in (first, second):
+        assert [path.name for path in checkout.glob("history/first/*.json")] == ["figures.json"]
+
+
+def test_the_recipes_name_real_commands_and_options():
+    text = (ROOT / "docs" / "nightly.md").read_text(encoding="utf-8")
+    calls = re.findall(r"rsalab ((?:store )?\w+)([^\n`;&|]*)", text)
+    assert len(calls) > 10
+    for name, rest in calls:
+        command = main
+        for word in name.split():
+            command = command.get_command(None, word)
+        known = {spelling for option in command.params for spelling in option.opts}
+        assert set(re.findall(r"--[a-z-]+", rest)) <= known
 
 
 def test_a_push_that_lost_a_race_is_not_forced(runner, tmp_path):

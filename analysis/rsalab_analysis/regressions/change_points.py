@@ -8,8 +8,10 @@ from scipy.special import ndtri
 
 from rsalab_analysis.statistics.estimate import Floats, each_of, t_quantile
 
-# Half of the 5% that must be found. Real machines wander by less without any cause worth a look.
-SMALLEST_STEP = float(np.log(1.025))
+# Half of the 3% that must be found. Real machines wander by less without any cause worth a look.
+SMALLEST_STEP = float(np.log(1.015))
+# Noise has heavy tails, so a noisier trend needs a step of so many deviations, up to this size.
+_STEP_DEVIATIONS, _SMALLEST_NOISY_STEP = 3.5, float(np.log(1.025))
 
 # The newest nights that are set against the earlier ones. Three, so that one or two bad nights
 # raise no alarm; the longer windows find in the end what noise hides from the short one.
@@ -59,6 +61,13 @@ def find_steps(values: Floats, errors: Floats, trends: int = 1) -> list[Step]:
     return [step for step in steps if abs(step.size) >= SMALLEST_STEP / 2]  # later nights refute
 
 
+def spread_of(values: Floats) -> float:
+    """A standard deviation that a wild night does not move; 0 for too few nights to tell."""
+    if len(values) < MIN_BASELINE:
+        return 0.0
+    return _median(np.abs(_residuals(values))) / float(ndtri(0.75))
+
+
 def _is_step(
     before: Floats, after: Floats, earlier: Floats, errors: Floats, confidence: float
 ) -> bool:
@@ -84,7 +93,8 @@ def _is_step(
     # The floor rests on the rounds of every night, so it adds to what is known of the noise.
     freedom = len(residuals) - 1.0 + min(len(own), len(residuals))
     error = noise * np.sqrt(1 / len(before) + 1 / len(after))
-    return bool(size >= max(SMALLEST_STEP, t_quantile(np.array(freedom), confidence) * error))
+    smallest = np.clip(_STEP_DEVIATIONS * noise, SMALLEST_STEP, _SMALLEST_NOISY_STEP)
+    return bool(size >= max(smallest, t_quantile(np.array(freedom), confidence) * error))
 
 
 def _locate(values: Floats, split: int) -> int:

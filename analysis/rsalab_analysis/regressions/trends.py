@@ -2,30 +2,31 @@
 
 import hashlib
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from rsalab_analysis.regressions.change_points import MIN_BASELINE, WINDOWS, find_steps
-from rsalab_analysis.regressions.environment import (
-    BINARY,
-    Cause,
-    Setting,
-    possible_causes,
-)
+from rsalab_analysis.regressions.change_points import MIN_BASELINE, WINDOWS, Step, find_steps
+from rsalab_analysis.regressions.environment import BINARY, Cause, Setting, possible_causes
+from rsalab_analysis.regressions.levels import Level
 from rsalab_analysis.regressions.nights import Night, Result, Visit
-from rsalab_analysis.regressions.reference import Reference, basis_text
+from rsalab_analysis.regressions.rule import BESIDE_REFERENCE, IN_TURNS, THROUGHPUT, Rule, Shift
 from rsalab_analysis.runs.cell import Cell
+from rsalab_analysis.statistics.estimate import VERDICT_CONFIDENCE, Floats
 
 NIGHTS_TO_JUDGE = MIN_BASELINE + WINDOWS[0]
+USUAL_NIGHTS = WINDOWS[-1]  # that make a level
+_WILD_MOVE = 0.05
+_PUBLIC_OPERATIONS = ("encrypt", "verify")
 
 
 class Point(NamedTuple):
     night: Night
     visit: Visit
     result: Result
+    level: Level  # on the trend's basis
 
 
 @dataclass(frozen=True)
@@ -34,24 +35,18 @@ class Change:
     setting: Setting
     cell: Cell
     basis: str
-    ratio: float  # the new level over the old
+    shift: Shift  # the new level over the old
     index: int  # of the first point at the new level
     before: Night
     after: Night
     found: Night
     causes: list[Cause]
     same_binary: bool
-    new_reference: str | None  # its title, where its version changed too
+    has_reference: bool
 
     @property
     def verdict(self) -> str:
-        if self.new_reference:
-            return f"new {self.new_reference}"
-        return "slower" if self.ratio < 1 else "faster"
-
-    @property
-    def size(self) -> str:
-        return f"{self.ratio - 1:+.0%}".replace("-", "−")
+        return "slower" if self.shift.value < 0 else "faster"
 
     @property
     def explanation(self) -> str:
@@ -62,14 +57,14 @@ class Change:
 @dataclass
 class Trend:
     cell: Cell
-    reference: Reference | None
+    basis: str
+    against: str  # what its levels are ratios to; empty for raw throughput
     points: list[Point] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
-    judged: bool = True
 
     @property
-    def basis(self) -> str:
-        return basis_text(self.reference)
+    def values(self) -> Floats:
+        return np.array([point.level.value for point in self.points])
 
 
 @dataclass
@@ -77,7 +72,8 @@ class Track:
     label: str
     setting: Setting
     nights: list[Night] = field(default_factory=list)
-    trends: dict[tuple[Cell, Reference | None], Trend] = field(default_factory=dict)
+    visits: list[Visit] = field(default_factory=list)  # one for each night
+    trends: dict[tuple[Cell, str], Trend] = field(default_factory=dict)
 
     @property
     def page(self) -> str:
@@ -87,6 +83,14 @@ class Track:
     @property
     def changes(self) -> list[Change]:
         return [change for trend in self.trends.values() for change in trend.changes]
+
+    def add(self, night: Night, visit: Visit) -> None:
+        self.nights.append(night)
+        self.visits.append(visit)
+        for result in visit.results:
+            basis, against, level = plotted(visit, result)
+            trend = self.trends.setdefault((result.cell, basis), Trend(result.cell, basis, against))
+            trend.points.append(Point(night, visit, result, level))
 
 
 class Unread(NamedTuple):
@@ -109,51 +113,111 @@ class History:
         return sorted(changes, key=lambda change: change.after.started, reverse=True)
 
 
+def plotted(visit: Visit, result: Result) -> tuple[str, str, Level]:
+    """The steadiest figure that a night has of a cell: its basis, what it is over, its level."""
+    if "scalar" in result.in_turns:
+        return IN_TURNS, "the reference", result.in_turns["scalar"]
+    if kernel := visit.kernels.get("scalar"):
+        return BESIDE_REFERENCE, "the reference", result.speed.typical.over(kernel.typical)
+    others = [other for other in visit.results if other.stands_in != result.stands_in]
+    if not others:
+        return THROUGHPUT, "", result.speed.undisturbed
+    other = min(others, key=lambda other: _distance(result.cell, other.cell))
+    level = result.speed.undisturbed.over(other.speed.undisturbed)
+    return f"ratio to {other.cell}", str(other.cell), level
+
+
+def _distance(cell: Cell, other: Cell) -> tuple[bool, float, Cell]:
+    kinds = {it.operation.startswith(_PUBLIC_OPERATIONS) for it in (cell, other)}
+    return len(kinds) > 1, abs(math.log(cell.bits / other.bits)), other
+
+
 def build_history(nights: Iterable[Night], unread: Iterable[Unread] = ()) -> History:
     ordered = sorted(nights, key=lambda night: night.name)
     tracks: dict[tuple[str, Setting], Track] = {}
     for night in ordered:
-        for visit in night.visits:
+        for visit in _visits(night, list(tracks.values())):
             key = visit.label, visit.setting
-            track = tracks.setdefault(key, Track(*key))
-            track.nights.append(night)
-            for result in visit.results:
-                what = result.cell, result.reference
-                track.trends.setdefault(what, Trend(*what)).points.append(
-                    Point(night, visit, result)
-                )
+            tracks.setdefault(key, Track(*key)).add(night, visit)
     for track in tracks.values():
-        _judge(track)
+        for trend in track.trends.values():
+            if trend.basis == IN_TURNS:
+                _follow_steadiest_kernel(trend)
+            trend.changes = list(_changes(track, trend))
     latest_first = sorted(tracks.values(), key=lambda track: track.nights[-1].name, reverse=True)
     return History(ordered, latest_first, list(unread))
 
 
-def _judge(track: Track) -> None:
-    # A reference's own throughput follows the machine's speed, which is no regression of ours.
-    if any(trend.reference for trend in track.trends.values()):
-        for trend in track.trends.values():
-            trend.judged = not trend.points[-1].result.is_reference
-    judged = [trend for trend in track.trends.values() if trend.judged]
-    for trend in judged:
-        values = np.array([point.result.level for point in trend.points])
-        errors = np.array([point.result.error for point in trend.points])
-        for step in find_steps(values, errors, len(judged)):
-            before, after = trend.points[step.first - 1], trend.points[step.first]
-            causes = possible_causes(before.visit.environment, after.visit.environment)
-            changed, to = {cause.name for cause in causes}, trend.reference
-            trend.changes.append(
-                Change(
-                    label=track.label,
-                    setting=track.setting,
-                    cell=trend.cell,
-                    basis=trend.basis,
-                    ratio=math.exp(step.size),
-                    index=step.first,
-                    before=before.night,
-                    after=after.night,
-                    found=trend.points[step.found].night,
-                    causes=causes,
-                    same_binary=BINARY in after.visit.environment and BINARY not in changed,
-                    new_reference=to.title if to and to.cell.engine in changed else None,
-                )
-            )
+def _visits(night: Night, tracks: list[Track]) -> list[Visit]:
+    """With an empty visit for each target that was there the last time, and is now gone."""
+    visits = []
+    for visit in night.visits:
+        # A target that never answered has told nothing of its machine.
+        alike = [track for track in tracks if track.visits[-1].target == visit.target]
+        if alike and not visit.results and "cpu_model" not in visit.environment:
+            latest = max(alike, key=lambda track: track.nights[-1].name)
+            visit = replace(visit, label=latest.label, setting=latest.setting)
+        visits.append(visit)
+    here, names = {(v.label, v.setting) for v in visits}, {v.target for v in visits}
+    earlier = {track.nights[-1] for track in tracks if (track.label, track.setting) in here}
+    return visits + [
+        replace(last, results=[], missing=[], kernels={})
+        for track in tracks
+        if track.nights[-1] in earlier and track.nights[-1].config == night.config
+        if (last := track.visits[-1]).results and last.target not in names
+    ]
+
+
+def _follow_steadiest_kernel(trend: Trend) -> None:
+    """Vector and scalar code have clocks of their own. A real step costs every kernel alike."""
+    ratios = [point.result.in_turns for point in trend.points]
+
+    def unsteadiness(kernel: str) -> float:
+        moves = np.diff([each[kernel].value for each in ratios])
+        return float(np.minimum(moves**2, _WILD_MOVE**2).sum())
+
+    kernels = [kernel for kernel in ratios[0] if all(kernel in each for each in ratios)]
+    best = min(sorted(kernels, key=lambda kernel: kernel != "scalar"), key=unsteadiness)
+    trend.points = [point._replace(level=point.result.in_turns[best]) for point in trend.points]
+    trend.against = f"the reference’s {best} kernel"
+
+
+def _changes(track: Track, trend: Trend) -> Iterator[Change]:
+    """A series only says where to look. The rule says whether this cell moved, and how far."""
+    points, watched = trend.points, len(track.trends)
+    steps = _steps([point.level for point in points], watched)
+    # Raw throughput shows what a ratio hides: stalls, or both of its sides changing at once.
+    raw = _steps([it.result.speed.undisturbed for it in points], watched) if trend.against else []
+    raw = [it for it in raw if all(abs(it.first - own.first) >= WINDOWS[0] for own in steps)]
+    ordered = sorted([*steps, *raw])
+    edges = [0, *(step.first for step in ordered), len(points)]
+    for start, step, end in zip(edges, ordered, edges[2:], strict=False):
+        before, after = points[start : step.first], points[step.first : end]
+        sides = before[-USUAL_NIGHTS:], after[:USUAL_NIGHTS]
+        old, new = ([point.visit for point in side] for side in sides)
+        rule = Rule(old, new, VERDICT_CONFIDENCE)
+        shift, basis, obstacle = rule.judge(trend.cell)
+        is_sure = step in steps or shift.high < 0 or shift.low > 0
+        if obstacle or not is_sure or shift.value / step.size < 0.5:
+            continue
+        causes = possible_causes(before[-1].visit.environment, after[0].visit.environment)
+        is_ours = after[0].result.program == "rsabench" and BINARY in after[0].visit.environment
+        yield Change(
+            label=track.label,
+            setting=track.setting,
+            cell=trend.cell,
+            basis=basis,
+            shift=shift,
+            index=step.first,
+            before=before[-1].night,
+            after=after[0].night,
+            found=points[step.found].night,
+            causes=causes,
+            same_binary=is_ours and BINARY not in {cause.name for cause in causes},
+            has_reference=rule.has_reference,
+        )
+
+
+def _steps(levels: list[Level], watched: int) -> list[Step]:
+    values, errors, _ = np.array(levels).T
+    return find_steps(values, errors, watched)

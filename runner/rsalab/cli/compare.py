@@ -1,67 +1,75 @@
-import math
 import sys
 from pathlib import Path
 
 import click
 
+from rsalab.cli.gate import limit_option, quiet_option
 from rsalab.console import note
 from rsalab.errors import EXIT_BAD_INPUT, EXIT_FAILED, EXIT_REGRESSION
 
 
-def _fraction(ctx: click.Context, param: click.Parameter, typed: str | None) -> float | None:
-    if typed is None:
-        return None
-    try:
-        percent = float(typed.strip().removesuffix("%"))
-    except ValueError:
-        percent = math.nan
-    if not 0 <= percent < 100:
-        raise click.BadParameter(f"`{typed}` is not a percentage below 100. Write it like 5.")
-    return percent / 100
-
-
 @click.command()
 @click.argument("old", type=click.Path(path_type=Path))
-@click.argument("new", type=click.Path(path_type=Path))
+@click.argument("new", type=click.Path(path_type=Path), required=False)
 @click.option(
-    "--fail-on-regression",
-    "limit",
-    metavar="PERCENT",
-    callback=_fraction,
-    help="Exit 3 if a cell is surely slower by more than this, and 1 if a cell has failed in NEW "
-    "or none can be judged.",
+    "--baseline", metavar="ENGINE", help="Give one run, and set its other engines against this one."
 )
+@click.option(
+    "--engine", "engines", metavar="ENGINE", multiple=True, help="With --baseline: only this one."
+)
+@limit_option
 @click.option(
     "--format",
     type=click.Choice(["markdown", "csv", "json", "latex"], case_sensitive=False),
     default="markdown",
     show_default=True,
 )
-def command(old: Path, new: Path, limit: float | None, format: str) -> None:
-    """Compare two runs of one machine, cell by cell. A ratio below 1 means that NEW is slower.
+@quiet_option
+def command(
+    old: Path,
+    new: Path | None,
+    baseline: str | None,
+    engines: tuple[str, ...],
+    limit: float | None,
+    format: str,
+    quiet: bool,
+) -> None:
+    """Compare two runs of one machine, or two engines of one run. A ratio below 1 is slower.
 
-    Where both runs measured OpenSSL, each cell is taken relative to it, which cancels a change
-    in the machine's own speed. Runs with no cell in common exit 2.
+    Two engines of one run took turns on one core, which is the sharpest comparison. Two runs are
+    best measured with `reference: true`. Runs with no cell in common exit 2.
 
     \b
     Examples:
-      rsalab compare runs/before runs/after
       rsalab compare runs/before runs/after --fail-on-regression 5
+      rsalab compare runs/upgrade --baseline old --fail-on-regression 1
     """
-    from rsalab_analysis.regressions.compare import compare_runs
+    if (new is None) == (baseline is None):
+        raise click.UsageError("Give two runs, or one run and --baseline ENGINE.")
+    if engines and baseline is None:
+        raise click.UsageError("--engine goes with --baseline.")
+
+    from rsalab_analysis.regressions.compare import compare_engines, compare_runs
+    from rsalab_analysis.regressions.thinned import load_run_or_night
     from rsalab_analysis.runs.loading import load_run
     from rsalab_reports.export import frame_text
 
-    comparison = compare_runs(load_run(old), load_run(new))
-    if len(comparison.table):
-        click.echo(frame_text(comparison.table, format).encode(), nl=False)
-    for line in [*comparison.notes, comparison.conclusion(limit)]:
-        note(line)
-    if limit is not None and len(comparison.regressions(limit)):
+    if new:
+        comparison = compare_runs(load_run_or_night(old), load_run_or_night(new))
+    else:
+        comparison = compare_engines(load_run(old), baseline or "", engines)
+    slower = comparison.regressions(limit or 0)
+    has_failed = bool(comparison.lost) or comparison.judged.empty
+    if len(shown := slower if quiet else comparison.table):
+        click.echo(frame_text(shown, format).encode(), nl=False)
+    if not quiet or has_failed or len(slower):
+        for line in [*comparison.notes, comparison.conclusion(limit)]:
+            note(line)
+    if limit is not None and len(slower):
         sys.exit(EXIT_REGRESSION)
     if limit is not None and comparison.lost:
         sys.exit(EXIT_FAILED)
     if comparison.table.empty:
         sys.exit(EXIT_BAD_INPUT)
-    if limit is not None and comparison.judged.empty:
+    if limit is not None and has_failed:
         sys.exit(EXIT_FAILED)

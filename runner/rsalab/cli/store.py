@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from rsalab.console import note
-from rsalab.store.branch import HistoryBranch
 
 _folder_argument = click.argument(
     "folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path)
@@ -20,14 +19,15 @@ _branch_option = click.option(
 
 @click.group("store")
 def command() -> None:
-    """Keep a history of runs on a git branch.
+    """Keep a history of runs on a git branch, and keep it small.
 
-    Run it in a git checkout, whose own branch and index are left alone.
+    Run `fetch` and `keep` in a git checkout, whose own branch and index are left alone.
 
     \b
     Examples:
       rsalab store fetch history
       rsalab store keep history --remote lab --branch results
+      rsalab store thin history --keep 30
     """
 
 
@@ -37,6 +37,8 @@ def command() -> None:
 @_branch_option
 def fetch(folder: Path, remote: str, branch: str) -> None:
     """Add the branch's runs to DIR, overwriting nothing."""
+    from rsalab.store.branch import HistoryBranch
+
     note(f"Fetched {HistoryBranch(remote, branch).fetch(folder)} file(s) from {branch}.")
 
 
@@ -46,4 +48,30 @@ def fetch(folder: Path, remote: str, branch: str) -> None:
 @_branch_option
 def keep(folder: Path, remote: str, branch: str) -> None:
     """Fetch, then push DIR's new runs, without their keys and logs."""
+    from rsalab.store.branch import HistoryBranch
+
     note(f"Pushed {HistoryBranch(remote, branch).keep(folder)} file(s) to {branch}.")
+
+
+@command.command()
+@_folder_argument
+@click.option(
+    "--keep",
+    "newest",
+    metavar="N",
+    type=click.IntRange(min=1),
+    required=True,
+    help="How many of the newest runs stay whole.",
+)
+def thin(folder: Path, newest: int) -> None:
+    """Delete old runs' samples, report, keys and logs, and keep their figures.
+
+    `history` and `compare` read a thinned run as before. No other command can.
+    """
+    from rsalab_analysis.regressions.thinned import thin_history
+
+    outcomes = list(thin_history(folder, newest))
+    for run, problem in outcomes:
+        if problem:
+            note(f"Left {run.name} whole: {problem}")
+    note(f"Thinned {sum(problem is None for _, problem in outcomes)} run(s).")

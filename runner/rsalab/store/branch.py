@@ -1,4 +1,4 @@
-"""Keeps a folder of runs on a branch of a git remote, which can only grow.
+"""Keeps a folder of runs on a branch of a git remote, which never loses a run.
 
 The runs go through an index of their own, so the checkout's branch and index are never touched.
 """
@@ -8,12 +8,13 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from rsalab.errors import InputError, MissingToolError, RsalabError
+from rsalab_analysis.regressions.thinned import FIGURES, THINNED_AWAY
 
 _NO_SUCH_BRANCH = 2  # of `git ls-remote --exit-code`
 _NOT_KEPT = ("*/**/keys/**", "*/**/logs/**", "**/.*", "**/.*/**")
@@ -67,16 +68,19 @@ class HistoryBranch:
     def fetch(self, folder: Path) -> int:
         """Adds the branch's files to the folder, overwriting none. Returns how many."""
         with self._index(folder, self._tip()) as git:
-            return _restore(git)
+            return _restore(git, folder)
 
     def keep(self, folder: Path) -> int:
         """Fetches, then pushes what is new, without keys or logs. Returns how many files."""
         tip = self._tip()
         with self._index(folder, tip) as git:
-            _restore(git)
+            _restore(git, folder)
             before = git("write-tree")
             excluded = [f":(exclude,glob){pattern}" for pattern in _NOT_KEPT]
             git("add", "--force", "--ignore-removal", "--", ".", *excluded)
+            names = git("ls-files", "-z").split("\0")
+            thinned = _thinned_away(names, set(names).__contains__)
+            git("update-index", "--force-remove", "-z", "--stdin", feed=_listed(thinned))
             tree = git("write-tree")
         if tree == before:
             return 0
@@ -114,7 +118,21 @@ class HistoryBranch:
             yield git
 
 
-def _restore(git: _Git) -> int:
-    absent = git("ls-files", "--deleted", "-z")
-    git("checkout-index", "-z", "--stdin", feed=absent)
-    return absent.count("\0")
+def _thinned_away(names: Sequence[str], exists: Callable[[str], bool]) -> list[str]:
+    """The files that a run's figures have replaced."""
+    return [
+        name
+        for name, path in zip(names, map(PurePosixPath, names), strict=True)
+        if path.name in THINNED_AWAY and exists(str(path.with_name(FIGURES)))
+    ]
+
+
+def _listed(names: Iterable[str]) -> str:
+    return "".join(f"{name}\0" for name in names)
+
+
+def _restore(git: _Git, folder: Path) -> int:
+    absent = git("ls-files", "--deleted", "-z").split("\0")[:-1]
+    wanted = set(absent).difference(_thinned_away(absent, lambda name: (folder / name).exists()))
+    git("checkout-index", "-z", "--stdin", feed=_listed(wanted))
+    return len(wanted)

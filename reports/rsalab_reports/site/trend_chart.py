@@ -1,16 +1,18 @@
 """One cell's figures night by night, with the levels between its change points."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import pairwise
 from statistics import median
+from xml.etree import ElementTree
 
 from rsalab_analysis.regressions.trends import Point, Trend
 from rsalab_reports import digits
 from rsalab_reports.charts.axes import Axis, Plane, log_axis
 from rsalab_reports.charts.drawing import COLOURS, INK, draw
 from rsalab_reports.charts.labels import CIRCLE
+from rsalab_reports.site.summary import percent
 
 _HEIGHT = 130
 _MOST_MARKS = 90  # more would merge into a smear; older nights are a line
@@ -22,13 +24,13 @@ _MOST_TICKS = 5
 
 def trend_svg(trend: Trend) -> str:
     times = [point.night.started.timestamp() for point in trend.points]
-    ranges = [point.result.level_range for point in trend.points]
+    ranges = [point.level.as_range() for point in trend.points]
     values = [value for value, _, _ in ranges]
     # Room for the usual interval; a wild night's is cut off at the edge.
     widths = [high / value for value, _, high in ranges if math.isfinite(high)]
     reach, typical = max(_LEAST_RANGE, median(widths or [1])), median(values)
     span = min(*values, typical / reach), max(*values, typical * reach)
-    title = "ratio" if trend.reference else "operations/s"
+    title = "ratio" if trend.against else "operations/s"
     plane = Plane(_date_axis(times), log_axis(*span, title, most_ticks=5))
     plane.begin(_HEIGHT)
     canvas, blue, red = plane.canvas, COLOURS[0], COLOURS[5]
@@ -36,21 +38,36 @@ def trend_svg(trend: Trend) -> str:
     for start, end in pairwise([0, *(change.index for change in trend.changes), len(times)]):
         level = median(values[start:end])
         canvas.line([plane.at(times[start], level), plane.at(times[end - 1], level)], INK)
-    for time, point in zip(times[-_MOST_MARKS:], trend.points[-_MOST_MARKS:], strict=True):
-        value, *ends = point.result.level_range
+    for time, (value, *ends) in zip(times[-_MOST_MARKS:], ranges[-_MOST_MARKS:], strict=True):
         if digits.known(*ends):
             canvas.line([plane.at(time, end) for end in ends], blue, opacity=0.3)
-        canvas.mark(plane.at(time, value), CIRCLE, blue, _tip(point), size=2)
+        canvas.mark(plane.at(time, value), CIRCLE, blue, size=2)
     for change in trend.changes:
-        x, tip = plane.x(times[change.index]), f"{change.size}: {change.explanation}"
-        ends_of_step = (x, plane.top), (x, plane.bottom)
-        canvas.line(ends_of_step, red, tip, stroke_width=2, stroke_dasharray="4 2")
-    return draw(canvas)
+        x = plane.x(times[change.index])
+        canvas.line(
+            ((x, plane.top), (x, plane.bottom)), red, stroke_width=2, stroke_dasharray="4 2"
+        )
+    svg = ElementTree.fromstring(draw(canvas))
+    svg.extend(_links(trend, plane, [plane.x(time) for time in times]))
+    return ElementTree.tostring(svg, encoding="unicode")
+
+
+def _links(trend: Trend, plane: Plane, places: Sequence[float]) -> Iterator[ElementTree.Element]:
+    """A strip of the chart's whole height for each dot, so that a finger can hit it."""
+    edges = [plane.left, *((a + b) / 2 for a, b in pairwise(places)), plane.right]
+    steps = {change.index: f"; a step of {percent(change.shift.value)}" for change in trend.changes}
+    for index in sorted({*range(len(places))[-_MOST_MARKS:], *steps}):
+        point, (left, right) = trend.points[index], edges[index : index + 2]
+        link = ElementTree.Element("a", href=point.night.page)
+        area = {"x": left, "y": plane.top, "width": right - left, "height": _HEIGHT, "opacity": 0}
+        strip = ElementTree.SubElement(link, "rect", {k: f"{v:.1f}" for k, v in area.items()})
+        ElementTree.SubElement(strip, "title").text = _tip(point) + steps.get(index, "")
+        yield link
 
 
 def _tip(point: Point) -> str:
     commit = f", commit {point.night.commit}" if point.night.commit else ""
-    return f"{point.night.date}{commit}: {digits.with_interval(*point.result.level_range)}"
+    return f"{point.night.date}{commit}: {digits.with_interval(*point.level.as_range())}"
 
 
 def _date_axis(times: Sequence[float]) -> Axis:
