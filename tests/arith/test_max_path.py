@@ -36,4 +36,4 @@ def test_every_timed_command_is_capped(tmp_path):
         program.serving_command(LINUX, work),
         program.sample_job(LINUX, work, 60).argv,  # a whole process, and its start-up alone
     ]
-    assert [" ".join(words).count("--max-path portable") for words in commands] == [1, 1, 2]
+    assert [" ".join(words).count("--max-path portable") for words in commands] == [1, 1, 3]

@@ -46,5 +46,6 @@ for line in sys.stdin:
         if fault == "jit" and time.perf_counter() < started + 0.4:
             time.sleep(0.01)
     seconds = (time.perf_counter() - began) * {"boastful": 0.5, "milliseconds": 1000}.get(fault, 1)
+    seconds /= int(line) if fault == "per-operation" else 1
     is_wrong = fault == "wrong" or (fault == "wrong-alone" and sys.stdin.seekable())
     print(seconds, f"{result + is_wrong:x}", flush=True)

@@ -12,6 +12,7 @@ FAILURES = {
     "flood-errors": "floods its output",
     "lazy": "about as long as",
     "boastful": "misreports its time",
+    "per-operation": "about as long as",
     "milliseconds": "misreports its time",
 }
 

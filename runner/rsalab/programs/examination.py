@@ -108,13 +108,14 @@ class Examination:
     def _prove_count(self, each: float) -> Generator[Job, JobResult, None]:
         for turn in _PROOF_TURN_SECONDS:
             count = max(1, round(turn / each / 4))
-            turns = 3 if each < turn else 1
+            turns = 5 if each < turn else 1
             few, many = yield from self._turns([count, 4 * count], turns, 0.0, 4 * count * each)
-            if many.wall_seconds > 2 * few.wall_seconds:
+            # Medians of one operation, which outlast a stall. A clock that reads 0 is judged later.
+            if 2 * many.p50_seconds > few.p50_seconds or not many.p50_seconds:
                 return
         raise ProgramError(
-            f"{4 * count} operations took it about as long as {count}. Do the whole operation as "
-            "many times as each line says, and keep no result for the next time"
+            f"by its own clock, {4 * count} operations took about as long as {count}. Do the whole "
+            "operation as many times as each line says, and print the seconds for all of them"
         )
 
     def _prove_refusal(self, words: Sequence[str]) -> Generator[Job, JobResult, None]:

@@ -15,7 +15,7 @@ from rsalab_analysis.runs.cell import Cell
 _SIGNED_BYTES = 64
 _OAEP_BYTES = 32
 _HEX = re.compile(r"(0x)?[0-9a-f]+", re.IGNORECASE)
-_DIGITS_SHOWN = 16
+_DIGITS_SHOWN = 8  # at each end
 
 
 @dataclass(frozen=True)
@@ -98,4 +98,5 @@ class Problems:
 
 def _shown(number: int) -> str:
     digits = f"{number:02x}"
-    return digits if len(digits) <= _DIGITS_SHOWN else f"{digits[:_DIGITS_SHOWN]}..."
+    is_short = len(digits) <= 2 * _DIGITS_SHOWN
+    return digits if is_short else f"{digits[:_DIGITS_SHOWN]}...{digits[-_DIGITS_SHOWN:]}"
