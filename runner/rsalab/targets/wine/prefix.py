@@ -54,8 +54,9 @@ def wine_environment(prefix_name: str = "default") -> dict[str, str]:
     environment = os.environ | {
         "WINEPREFIX": str(prefix),
         "WINEDEBUG": "-all",
-        # No offer to download Mono or Gecko, and no entries in the user's menus.
-        "WINEDLLOVERRIDES": "mscoree=;mshtml=;winemenubuilder.exe=",
+        # No offer to download Mono or Gecko, and no entries in the user's menus. No desktop
+        # either: Java would start one, which outlives it and keeps its standard error open.
+        "WINEDLLOVERRIDES": "mscoree=;mshtml=;winemenubuilder.exe=;explorer.exe=",
         "LC_ALL": "C.UTF-8",  # Wine reads file names in the locale's encoding
     }
     environment.pop("DISPLAY", None)
