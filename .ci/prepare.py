@@ -2,24 +2,43 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rsalab.platforms import WINDOWS, this_platform
 from rsalab.targets.wine.prefix import wine_environment
 from rsalab.tools import conda
 from rsalab.tools.cache import digest, made_once
+from rsalab.tools.go import GO_VERSION, go_driver
 from rsalab.tools.hyperfine import hyperfine_binary
+from rsalab.tools.java import JAVA_VERSION, java_classes, java_runtime
 from rsalab.tools.openssl import openssl_folder
+from rsalab.tools.python import CRYPTOGRAPHY_VERSION, cryptography_folder, python_folder
 
 # Debian has neither.
 CONDA_PACKAGES = ["actionlint", "powershell >=7.4"]
 WINDOWS_PYTHON = Path(__file__).parents[1] / "tests" / "windows" / "wine_python.py"
+OLDER_OPENSSL = ("1.0.2", "1.1.1", "3.0")
+
+
+def fetch_libraries() -> None:
+    java_classes(JAVA_VERSION)
+    for platform in (this_platform(), WINDOWS):
+        java_runtime(platform, JAVA_VERSION)
+        python_folder(platform)
+        cryptography_folder(platform, CRYPTOGRAPHY_VERSION)
+        go_driver(platform, GO_VERSION)
+    for version in OLDER_OPENSSL:
+        openssl_folder(this_platform(), version)
 
 
 def main() -> None:
-    for platform in (this_platform(), WINDOWS):
-        hyperfine_binary(platform, from_source=platform == WINDOWS)
-        openssl_folder(platform)
+    with ThreadPoolExecutor() as pool:  # one side's downloads overlap the other's compiling
+        libraries = pool.submit(fetch_libraries)
+        for platform in (this_platform(), WINDOWS):
+            hyperfine_binary(platform, from_source=platform == WINDOWS)
+            openssl_folder(platform)
+        libraries.result()
     wine_environment()
     subprocess.run([sys.executable, WINDOWS_PYTHON], stdout=sys.stderr, check=True)
 

@@ -1,6 +1,7 @@
 import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -164,7 +165,8 @@ public final class Driver {
         }
         System.out.println("ready " + version());
 
-        BufferedReader counts = new BufferedReader(new InputStreamReader(System.in));
+        // System.in asks how much is waiting, which Wine cannot tell of a Unix pipe.
+        BufferedReader counts = new BufferedReader(new FileReader(FileDescriptor.in));
         byte[] last = BAD;
         for (String line; (line = counts.readLine()) != null; ) {
             long count = Long.parseLong(line.trim());

@@ -9,6 +9,7 @@
 #define EVP_PKEY_RSA 6
 #define OPENSSL_VERSION 0
 #define OPENSSL_CFLAGS 1
+#define SSLEAY_CFLAGS 2
 #define OPENSSL_CPU_INFO 9
 
 /* clang-format off */
@@ -206,8 +207,9 @@ static bool contains(const char *text, const char *part) {
 
 /* A build without its assembly is several times slower. */
 static const char *back_end(void) {
+    int flags = OpenSSL_version == SSLeay_version ? SSLEAY_CFLAGS : OPENSSL_CFLAGS;
     bool has_assembly = EVP_MD_fetch ? !contains(OpenSSL_version(OPENSSL_CPU_INFO), "N/A")
-                                     : contains(OpenSSL_version(OPENSSL_CFLAGS), "BN_ASM");
+                                     : contains(OpenSSL_version(flags), "BN_ASM");
     return has_assembly ? "with assembly" : "no sign of assembly";
 }
 

@@ -9,17 +9,12 @@ from rsalab.platforms import Platform
 from rsalab.programs.base import Program, Support
 from rsalab.programs.counts import stage_counts
 from rsalab.programs.keys import stage_exported_keys
+from rsalab.programs.libraries import library_program
 from rsalab.programs.openssl_speed import OpensslSpeed
 from rsalab.programs.own_program import OwnProgram
 from rsalab.programs.rsabench import Rsabench
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.manifest import VariantRecord
-
-
-def library_program(name: str, spec: LibrarySpec, config: Config) -> Program:
-    from rsalab.programs import libraries
-
-    return libraries.library_program(name, spec, config)
 
 
 class Programs:

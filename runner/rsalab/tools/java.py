@@ -12,7 +12,7 @@ from rsalab.tools import conda
 from rsalab.tools.cache import cached_file, digest, made_once
 from rsalab.tools.commands import run_tool
 
-JAVA_VERSION = "21.0.10"
+JAVA_VERSION = "17.0.18"  # 21 calls a function that Wine 8 lacks
 
 _CUT = ("--add-modules", "java.base", "--no-header-files", "--no-man-pages")
 _COMPILE = ("--release", "8", "-Xlint:-options")  # so that a target's own Java can be as old

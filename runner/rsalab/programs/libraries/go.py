@@ -1,0 +1,34 @@
+"""Go's crypto/rsa, which is compiled into its driver."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from rsalab.platforms import Platform
+from rsalab.programs.libraries.library import Library
+from rsalab.tools.go import GO_VERSION, go_driver, has_go
+from rsalab.tools.stage import link
+
+
+class Go(Library):
+    title = "Go's crypto/rsa"
+    sources = ("version",)
+    oldest = "1.18"
+    has_raw_rsa = False
+    least_new_key_bits = 1024
+    load_checks = "checks that the key's numbers agree, and tests no prime"
+
+    @property
+    def _version(self) -> str:
+        return self.spec.version or GO_VERSION
+
+    def check(self, platform: Platform) -> None:
+        if self.spec.version and not has_go(self._version):
+            self.refuse("version", f"conda-forge offers no Go {self._version}. Name another.")
+
+    def command(self, platform: Platform) -> list[str]:
+        return [self.staged(platform.executable("driver"))]
+
+    def stage(self, platform: Platform, folder: Path) -> Mapping[str, Path]:
+        driver = self.own_folder(folder) / platform.executable("driver")
+        link(go_driver(platform, self._version), driver)
+        return {self.name: driver}
