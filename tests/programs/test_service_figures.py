@@ -28,6 +28,8 @@ from synthetic import make_run
         (lambda at: 30 if at == 0 else 1, 0.01, 0.05),
         (lambda at: 3 if at < 40 else 1, 0.40, 0.45),
         (lambda at: 10 if at < 10 else 1.5 if at < 30 else 1, 0.30, 0.35),  # two tiers
+        (lambda at: 3 if at < 10 else 50 if at == 45 else 1, 0.46, 0.50),  # a late compilation
+        (lambda at: 3 if at < 10 else 50 if at % 20 == 0 else 1, 0.10, 0.15),  # a collector
         (lambda at: 3 if at < 20 else 1.4 if at > 85 else 1, 0.20, 0.25),  # a late slow spell
     ],
 )

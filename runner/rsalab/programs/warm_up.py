@@ -7,6 +7,7 @@ _WINDOW = 7  # turns, whose median outlasts a collection or a neighbour's slice
 _SETTLED = 1.05  # times the final time
 _HAS_JIT = 1.2  # a smaller gain cannot be told from a machine's changing speed
 _STILL_GAINING = 1.25
+_STALLED = 10
 
 
 def settled_share(times: Sequence[float]) -> float | None:
@@ -22,4 +23,8 @@ def settled_share(times: Sequence[float]) -> float | None:
     if windows[0] <= slow:  # so at most its very first turns were slow
         return next(at for at, time in enumerate(times) if time <= slow) / len(times)
     first = next(at for at, window in enumerate(windows) if window <= _SETTLED * final)
-    return (first + _WINDOW // 2) / len(times)
+    # A compiler may stop the work once more, for little gain. Stalls that go on are a collector's.
+    stalls = [at + 1 for at, time in enumerate(times) if time > _STALLED * final]
+    compiled = max(stalls, default=0)
+    has_stopped = compiled <= len(times) * 2 // 3
+    return max(first + _WINDOW // 2, compiled if has_stopped else 0) / len(times)
