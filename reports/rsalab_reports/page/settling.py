@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from rsalab_analysis.claims import claims_table, study_of
+from rsalab_analysis.runs.planned import FEWEST_ROUNDS
 from rsalab_analysis.statistics import Ratio
 from rsalab_reports import digits
 from rsalab_reports.page.findings import Findings
@@ -14,6 +15,7 @@ from rsalab_reports.page.systems_answer import undecided_systems
 from rsalab_reports.page.variants_answer import undecided_variants
 
 _LEAST_GROWTH = 4  # which halves an interval
+_ROUNDS_WITHOUT_FORECAST = 40  # a few rounds' interval is wide whatever the noise
 _LEAST_MINUTES, _MOST_MINUTES = 5, 8 * 60
 _MOST_BOOTS, _MOST_ROUNDS = 100, 10_000  # a config's limits
 
@@ -55,8 +57,13 @@ def _longer(found: Findings, ratios: Sequence[Ratio]) -> str:
         return f"--set boots={boots} --set rounds={rounds}"
     # An interval no wider than the band of `same` on one side has a verdict wherever it lies.
     needed = max(math.log1p(manifest.same_within), 1e-3)
-    widths = [math.log(it.high / it.low) for it in ratios if digits.known(it.low, it.high)]
-    growth = max([_LEAST_GROWTH, *((width / needed) ** 2 for width in widths)])
+    growths = (
+        (math.log(it.high / it.low) / needed) ** 2
+        if it.rounds >= FEWEST_ROUNDS and digits.known(it.low, it.high)
+        else _ROUNDS_WITHOUT_FORECAST / max(it.rounds, 1)
+        for it in ratios
+    )
+    growth = max(_LEAST_GROWTH, *growths)
     minutes = min(max(growth * manifest.measuring_seconds / 60, _LEAST_MINUTES), _MOST_MINUTES)
     budget = f"{math.ceil(minutes / 60)}h" if minutes > 55 else f"{5 * math.ceil(minutes / 5)}min"
     return f"--set rounds=auto --set time_budget={budget}"

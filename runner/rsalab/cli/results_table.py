@@ -22,7 +22,7 @@ from rsalab_reports.page.rows import VerdictRow, by_series
 
 MOST_ROWS = 14
 _MOST_OTHER_SYSTEMS = 2
-_LONGEST_VERSION = 30
+_LONGEST_VERSION = 20
 _WIDEST_PERCENT = 15  # beyond it an interval is too lopsided for ±
 _MARGINS = f"Ratios have {VERDICT_LEVEL} intervals."
 
