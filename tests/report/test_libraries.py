@@ -13,6 +13,7 @@ from rsalab_reports.page.ranking import rankings
 from rsalab_reports.page.service import service_section
 from rsalab_reports.page.systems import systems_section
 from rsalab_reports.page.systems_answer import systems_answer
+from rsalab_reports.page.trust import trust_section
 from synthetic import make_cells, make_run
 
 
@@ -108,6 +109,12 @@ def test_a_program_of_the_user_s_leads_and_is_marked_unchecked():
     assert section.answer.endswith("could not check the results of my-variant.")
     labels = [row[4:6] for row in texts(tables(section)[0])]
     assert labels == [["sound", "checked"], ["unreviewed", "unchecked"]]
+
+
+def test_unlike_builds_of_a_library_do_not_make_the_machines_unlike():
+    run = kinds.libraries()
+    run.manifest.targets["windows"].tools = kinds.VERSIONS | {"java": "another"}
+    assert trust_section(Findings(run)).answer.startswith("Nothing speaks against it")
 
 
 def test_one_round_ranks_nothing():

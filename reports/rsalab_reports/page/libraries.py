@@ -38,6 +38,7 @@ from rsalab_reports.page.phrases import (
     work_name,
 )
 from rsalab_reports.page.ranking import Ranking, leading, rankings
+from rsalab_reports.page.verdict_values import ratio_value
 
 _MOST_TARGETS_CHARTED = 4
 _MOST_BARS = 24
@@ -128,7 +129,7 @@ def _ranking_table(found: Findings, ranking: Ranking) -> Table:
                 name,
                 Value(ranking.rank_text(cell), order=sum(ranking.ranks(cell))),
                 estimate(*_speed(found, ranking.target, cell)),
-                estimate(*lead.ratio[:3], "×") if lead else Value("1×", order=1),
+                ratio_value(*lead.ratio[:3]) if lead else Value("1×", order=1),
                 *(map(badge, labels) if has_users else []),
                 found.version(ranking.target, cell.engine) or digits.UNKNOWN,
             ]

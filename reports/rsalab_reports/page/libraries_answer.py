@@ -86,6 +86,7 @@ def _fastest_library(
     details = [
         f"{capital(found.on(it.target))}, {_duel_text(found, it, *_challenges(it)[0])}."
         for it in races[:_MOST_DETAILS]
+        if it.leads[_challenges(it)[0]].verdict == "faster"
     ]
     leaders = {it.target: _libraries(it)[0].engine for it in races}
     others = [it for it in held if it.target in leaders and it not in races]

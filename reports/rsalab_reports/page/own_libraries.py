@@ -12,7 +12,6 @@ from rsalab_reports.page.blocks import (
     Text,
     Value,
     badge,
-    estimate,
     number,
 )
 from rsalab_reports.page.findings import (
@@ -23,7 +22,7 @@ from rsalab_reports.page.findings import (
     program_specs,
 )
 from rsalab_reports.page.phrases import VERDICT_LEVEL
-from rsalab_reports.page.verdict_values import ratio_and_verdict
+from rsalab_reports.page.verdict_values import ratio_and_verdict, ratio_value
 
 _OWN_LIBRARY = {"windows": "cng", "linux": "libcrypto"}
 _MOST_TABLES = 3
@@ -97,7 +96,7 @@ def _table(found: Findings, target: str) -> Table | None:
     rows: Rows = [
         [
             *(cell.operation, str(cell.bits)),
-            *(estimate(ratio, low, high, "×"), badge(verdict)),
+            *(ratio_value(ratio, low, high), badge(verdict)),
             *_shared_ratio(found, target, cell),
         ]
         for cell, ratio, low, high, verdict in zip(cells, *values, strict=True)

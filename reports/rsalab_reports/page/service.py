@@ -24,7 +24,8 @@ _MOST_ROWS_UNFOLDED = 24
 _TIMES_NOTE = (
     "Half of all operations take at most the median, and 99 in 100 at most the 99th percentile. "
     "Start-up is the time until a new process can begin its work, and warm-up is the untimed work "
-    "after that, which lets a JIT compiler settle. These figures have no intervals."
+    "after that, which lets a JIT compiler settle. These figures have no intervals, and a "
+    "99th percentile needs 100 timed operations."
 )
 
 

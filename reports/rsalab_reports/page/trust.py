@@ -117,9 +117,9 @@ def _warnings(found: Findings) -> list[Callout]:
 def _confounders(found: Findings) -> list[Callout]:
     callouts = []
     for name in found.cells:
-        if found_apart := differences(
-            found.machines[name], found.machines[found.baseline], CONFOUNDERS
-        ):
+        unlike = differences(found.machines[name], found.machines[found.baseline], CONFOUNDERS)
+        # A library's version is in its ranking, and its ratio is never given as the systems'.
+        if found_apart := [it for it in unlike if it.title not in found.programs]:
             facts = "; ".join(f"{it.title}: {it.first} against {it.second}" for it in found_apart)
             grave = any(it.trait.kind != "setting" for it in found_apart)
             callouts.append(

@@ -11,10 +11,14 @@ from rsalab_reports.page.rows import VerdictRow
 _UNLIKE = "unlike builds"
 
 
+def ratio_value(value: float, low: float, high: float) -> Value:
+    if digits.is_too_wide(low, high):
+        return Value("", detail="too noisy to tell")
+    return estimate(value, low, high, "×")
+
+
 def ratio_and_verdict(row: VerdictRow, is_shared: bool = True) -> list[Value]:
-    ratio = estimate(row.ratio, row.ratio_low, row.ratio_high, "×")
-    if digits.is_too_wide(row.ratio_low, row.ratio_high):
-        ratio = Value("", detail="too noisy to tell")
+    ratio = ratio_value(row.ratio, row.ratio_low, row.ratio_high)
     details = "" if is_shared else _UNLIKE, digits.settling(row.rounds_to_settle)
     return [ratio, replace(badge(row.verdict), detail="; ".join(filter(None, details)))]
 
