@@ -13,11 +13,14 @@ step in either direction. The step is found once that cell has a confirmed regre
 """
 
 import math
+import os
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 import click
@@ -42,9 +45,9 @@ FEWEST_FOUND, MOST_FALSE = 0.95, 0.01
 
 @dataclass
 class Tally:
-    false_alarms: list[str] = field(default_factory=list)  # the first of each history with any
-    in_time: int = 0
-    missed: Counter[Cell] = field(default_factory=Counter)
+    false_alarms: list[str]  # the first of each history with any
+    in_time: int
+    missed: Counter[Cell]
 
 
 def redrawn(run: Run, rng: np.random.Generator) -> Night:
@@ -101,19 +104,27 @@ def is_found(nights: Sequence[Night], cell: Cell, first: int, factor: float) -> 
     )
 
 
+def two_histories(
+    pool: Sequence[Night], factor: float, seed: int
+) -> tuple[str | None, Cell | None]:
+    """The false alarm of one with no step, and the cell of a step that the other missed."""
+    rng, results = np.random.default_rng(seed), pool[0].visits[0].results
+    cell, first = (
+        results[rng.integers(len(results))].cell,
+        rng.integers(EARLIEST_STEP, NIGHTS - WITHIN),
+    )
+    found = is_found(drawn_history(pool, rng), cell, int(first), factor)
+    return first_alarm(drawn_history(pool, rng)), None if found else cell
+
+
 def measure_detection(sources: Sequence[Run], histories: int, seed: int, factor: float) -> Tally:
-    rng, tally = np.random.default_rng(seed), Tally()
+    rng = np.random.default_rng(seed)
     pool = [redrawn(run, rng) for run in sources for _ in range(DRAWS)]
-    cells = [result.cell for result in pool[0].visits[0].results]
-    for _ in range(histories):
-        if alarm := first_alarm(drawn_history(pool, rng)):
-            tally.false_alarms.append(alarm)
-        cell, first = cells[rng.integers(len(cells))], rng.integers(EARLIEST_STEP, NIGHTS - WITHIN)
-        if is_found(drawn_history(pool, rng), cell, int(first), factor):
-            tally.in_time += 1
-        else:
-            tally.missed[cell] += 1
-    return tally
+    seeds = rng.integers(2**62, size=histories).tolist()
+    with ProcessPoolExecutor(min(histories, os.cpu_count() or 1)) as workers:
+        outcomes = list(workers.map(partial(two_histories, pool, factor), seeds))
+    missed = Counter(cell for _, cell in outcomes if cell)
+    return Tally([alarm for alarm, _ in outcomes if alarm], histories - missed.total(), missed)
 
 
 @click.command(help=__doc__)

@@ -11,6 +11,7 @@ import random
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -25,19 +26,20 @@ FEWEST_RIGHT = 19 / 20
 LONGEST_RUN_SECONDS = 20
 
 
-def _config(rounds: int) -> dict[str, object]:
+def _config(judged: Sequence[str], rounds: int) -> dict[str, object]:
     work = {"variants": ["power"], "operations": ["encrypt"]}
+    command = [sys.executable, "-S", str(PROGRAM)]
     programs = {
-        name: {"command": [sys.executable, "-S", str(PROGRAM), str(percent)], **work}
-        for name, percent in PERCENT_MORE.items()
+        name: {"command": [*command, str(PERCENT_MORE[name])], "warm_up": "5ms", **work}
+        for name in ("old", *judged)
     }
     return {
         "targets": {"here": "local"},
         "programs": programs,
         "matrix": {"bits": [1024], "engines": list(programs), **work},
         "rounds": rounds,
-        "seconds_per_sample": 0.01,
-        "seconds_in_turns": 0.1,
+        "seconds_per_sample": 0.005,
+        "seconds_in_turns": 0.4 / len(programs),
     }
 
 
@@ -58,11 +60,13 @@ def _is_judged_right(run: Path, engine: str) -> bool:
 @click.command(help=__doc__)
 @click.option("--runs", default=20, show_default=True)
 @click.option("--rounds", default=16, show_default=True, help="Of each run.")
-def main(runs: int, rounds: int) -> None:
+@click.option("--only", type=click.Choice(list(RIGHT_STATUS)), help="Gives its pair all the time.")
+def main(runs: int, rounds: int, only: str | None) -> None:
+    judged = [only] if only else list(RIGHT_STATUS)
     folder, first = default_folder("gate"), random.randrange(1, 10**6)
     config = folder / "gate.yaml"
-    config.write_text(json.dumps(_config(rounds), indent=1), encoding="utf-8")
-    right, longest = dict.fromkeys(RIGHT_STATUS, 0), 0.0
+    config.write_text(json.dumps(_config(judged, rounds), indent=1), encoding="utf-8")
+    right, longest = dict.fromkeys(judged, 0), 0.0
     for seed in range(first, first + runs):
         run, began = folder / str(seed), time.monotonic()
         done = _rsalab("run", config, "--set", f"seed={seed}", "--out", run)
@@ -74,10 +78,10 @@ def main(runs: int, rounds: int) -> None:
         for engine in right:
             right[engine] += _is_judged_right(run, engine)
         click.echo()
-    click.echo(
-        f"Of {runs} runs, the gate failed the slower program in {right['slower']} and passed the "
-        f"equal one in {right['equal']}. The longest took {longest:.0f} s. They are in {folder}."
-    )
+    for engine, count in right.items():
+        did = "failed" if RIGHT_STATUS[engine] else "passed"
+        click.echo(f"The gate {did} the {engine} program in {count} of {runs} runs.")
+    click.echo(f"The longest run took {longest:.0f} s. They are in {folder}.")
     sys.exit(min(right.values()) < FEWEST_RIGHT * runs or longest > LONGEST_RUN_SECONDS)
 
 

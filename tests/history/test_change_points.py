@@ -62,12 +62,14 @@ def test_a_regression_and_its_repair_are_both_found(repaired):
 
 def test_the_benchmark_finds_steps_in_the_noise_of_whole_runs(monkeypatch):
     monkeypatch.syspath_prepend(ROOT)
-    from benchmarks.history_detection import measure_detection
+    from benchmarks.history_detection import first_alarm, redrawn, two_histories
 
     sources = [make_night(n, cells=OURS[:2], reference=True, neighbour=n / 4) for n in range(3)]
-    tally = measure_detection(sources, histories=2, seed=1, factor=1.03)
-    assert (tally.false_alarms, tally.in_time) == ([], 2)
-    assert measure_detection(sources, histories=1, seed=1, factor=1).in_time == 0
+    pool = [redrawn(run, np.random.default_rng(1)) for run in sources]
+    assert two_histories(pool, 1.03, seed=1) == (None, None)
+    assert two_histories(pool, 1, seed=2)[1] in OURS
+    slow = night_of(make_night(9, cells=OURS[:2], reference=True, slower={SIGN: 2}))
+    assert "unconfirmed" in first_alarm([*pool, slow])
 
 
 def history_of(nights):

@@ -82,6 +82,7 @@ def test_the_json_has_the_step_and_what_was_left_out(built):
         True,
         "2027-01-10",
     )
+    assert [row["verdict"] for row in summary["last_night"]].count("still slower") == 1
     assert (summary["format"], summary["runs"], len(summary["left_out"])) == (1, 13, 4)
 
 

@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from rsalab.cli import main
+from rsalab.config.load import load_config
 from support import ROOT, require_tool, rsalab
 
 
@@ -126,6 +127,16 @@ def test_the_recipes_name_real_commands_and_options():
             command = command.get_command(None, word)
         known = {spelling for option in command.params for spelling in option.opts}
         assert set(re.findall(r"--[a-z-]+", rest)) <= known
+
+
+def recipe(first_line):
+    text = (ROOT / "docs" / "nightly.md").read_text(encoding="utf-8")
+    return re.search(rf"{re.escape(first_line)}\n.*?(?=```)", text, re.DOTALL)[0]
+
+
+def test_the_recipe_for_an_upgrade_is_a_valid_config(tmp_path):
+    (tmp_path / "upgrade.yaml").write_text(recipe("# upgrade.yaml"), encoding="utf-8")
+    assert list(load_config(tmp_path / "upgrade.yaml").programs) == ["old", "new"]
 
 
 def test_a_push_that_lost_a_race_is_not_forced(runner, tmp_path):

@@ -112,5 +112,5 @@ def _residuals(values: Floats) -> Floats:
 
 def _median(values: Floats) -> float:
     """Several times quicker than numpy's on short arrays, and called for every night."""
-    ordered = np.sort(values)
+    ordered = sorted(values.tolist())
     return float(ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2

@@ -26,6 +26,7 @@ class Reading(NamedTuple):
 
     trend: Trend
     usual: Judgement | None  # against its usual level, if it has one yet
+    regressed: bool  # that level is itself a regression, recent and not repaired
 
     def is_slower_by(self, limit: float) -> bool:
         usual = self.usual
@@ -44,6 +45,8 @@ class Reading(NamedTuple):
         _, low, high = self.usual.shift
         if low > math.log1p(FAR):
             return "faster, unconfirmed"
+        if self.regressed:
+            return "still slower"
         return "no clear change" if low <= 0 <= high else "needs more nights"
 
 
@@ -99,10 +102,11 @@ def standing_of(history: History) -> Standing:
         if change in recent and change.verdict == "slower"
         if sum(later.shift.value for later in trend.changes[at:]) < -SMALLEST_STEP / 2
     ]
-    return Standing(history, [_last_night(track) for track in latest], recent, regressions)
+    readings = [_last_night(track, regressions) for track in latest]
+    return Standing(history, readings, recent, regressions)
 
 
-def _last_night(track: Track) -> LastNight:
+def _last_night(track: Track, regressions: list[Change]) -> LastNight:
     *earlier, last = track.visits
     config = track.nights[-1].config
     trends = [it for it in track.trends.values() if it.points[-1].visit is last]
@@ -123,7 +127,7 @@ def _last_night(track: Track) -> LastNight:
             margin = (usual.shift.high - usual.shift.low) / 2
             noise = _SPREADS * spread_of(own)
             usual = usual._replace(shift=usual.shift.widened(np.hypot(margin, noise) - margin))
-        readings.append(Reading(trend, usual))
+        readings.append(Reading(trend, usual, any(it in regressions for it in trend.changes)))
     whole = rule_since(0) if trends else None
     # Another config's cells have not vanished.
     alike = [v for n, v in zip(track.nights, earlier, strict=False) if n.config == config]

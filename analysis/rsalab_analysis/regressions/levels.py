@@ -5,6 +5,7 @@ round follows the neighbour's hours. The undisturbed rounds do not, where a run 
 """
 
 from dataclasses import replace
+from functools import lru_cache
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -19,6 +20,11 @@ _WITHIN = 0.10
 _LEAST_SPREAD = 0.02  # of the rounds that are kept, since a few may agree by luck
 
 
+@lru_cache(maxsize=1024)
+def _t(freedom: float, confidence: float) -> float:
+    return float(t_quantile(np.array(freedom), confidence))
+
+
 class Level(NamedTuple):
     """The log of a speed, or of a ratio of speeds."""
 
@@ -27,7 +33,7 @@ class Level(NamedTuple):
     freedom: float
 
     def margin(self, confidence: float = CONFIDENCE) -> float:
-        return float(t_quantile(np.array(self.freedom), confidence)) * self.error
+        return _t(self.freedom, confidence) * self.error
 
     def over(self, other: "Level") -> "Level":
         error = float(np.hypot(self.error, other.error))

@@ -21,8 +21,8 @@ from rsalab_analysis.statistics.rounds import Series
 # then near the cell's operations a second.
 _COUNTS = 1e6
 _PEAK_WIDTH = 0.005
-_NEAR_FASTEST = 0.10  # beyond this, a peak is a steady neighbour's
-_PARTS = 8  # of a night's rounds, whose peaks give the error
+_NEAR_FASTEST = 0.07  # beyond this, a peak is a steady neighbour's
+_HALVES = 7  # of a night's rounds, whose peaks give the error
 # A peak that holds only this share of the turns may be no more than their fastest few.
 _FAINT_SHARE, _FAINT_ERROR = 0.005, 0.03
 _FEWEST_ROUNDS = 3
@@ -95,7 +95,7 @@ def _quiet_peak(log_seconds: Floats) -> tuple[float, float]:
     will not do: they had a higher clock, which some nights never see.
     """
     times = np.sort(log_seconds)
-    near = times[times <= times[len(times) // 50] + _NEAR_FASTEST]
+    near = times[times <= times[len(times) // 200] + _NEAR_FASTEST]
     heights = np.searchsorted(times, near + _PEAK_WIDTH) - np.arange(len(near))
     foot = int(np.argmax(2 * heights >= heights.max()))
     top = foot + int(np.argmax(heights[foot : foot + heights[foot]]))
@@ -104,18 +104,22 @@ def _quiet_peak(log_seconds: Floats) -> tuple[float, float]:
 
 def _in_quiet_turns(rounds: list[_Beside]) -> dict[str, Level]:
     kernels = sorted(set.intersection(*(set(each.reference) for each in rounds)))
-    times, parts = [_log_seconds(each, kernels) for each in rounds], min(_PARTS, len(rounds))
+    times = [_log_seconds(each, kernels) for each in rounds]
 
     def peaks(chosen: list[Floats]) -> Floats:
         return np.array([_quiet_peak(side) for side in np.hstack(chosen)])
 
     whole, shares = peaks(times).T
-    off = np.array([peaks(times[part::parts])[:, 0] - whole for part in range(parts)])
-    # A part has few turns, so its own peak may be a wrong one. The worst quarter is left out.
-    squares = np.sort((off[:, 1:] - off[:, :1]) ** 2, axis=0)[: parts - parts // 4]
+    # Balanced repeated replication: half of the rounds is off by about the whole's own error.
+    halves = (
+        [each for at, each in enumerate(times) if (at & pattern).bit_count() % 2 == pattern % 2]
+        for pattern in range(1, _HALVES + 1)
+    )
+    off = np.array([peaks(half)[:, 0] - whole for half in halves])
+    squares = (off[:, 1:] - off[:, :1]) ** 2
     faint = _FAINT_ERROR * (_FAINT_SHARE / max(shares[0], _FAINT_SHARE)) ** 2
-    errors = np.hypot(np.sqrt(squares.mean(axis=0) / (parts - 1)), faint)
+    errors = np.hypot(np.sqrt(squares.mean(axis=0)), faint)
     return {
-        kernel: Level(float(value), float(error), parts - 1.0)
+        kernel: Level(float(value), float(error), min(_HALVES, len(rounds) - 1.0))
         for kernel, value, error in zip(kernels, whole[1:] - whole[0], errors, strict=True)
     }

@@ -67,9 +67,9 @@ class Rule:
 
     def __init__(self, before: Sequence[Visit], after: Sequence[Visit], confidence: float) -> None:
         with_reference = [visit for visit in before if visit.kernels]
-        self.has_reference = all(visit.kernels for visit in after) and len(with_reference) >= min(
-            len(before), _ENOUGH_NIGHTS
-        )
+        # Raw throughput reaches back to the older nights, unless it is of no use tonight.
+        enough = 1 if after[-1].disturbance else min(len(before), _ENOUGH_NIGHTS)
+        self.has_reference = all(it.kernels for it in after) and len(with_reference) >= enough
         self._sides = (with_reference if self.has_reference else before), after
         self._confidence = confidence
         self._results = [_by_cell(side) for side in self._sides]
@@ -209,8 +209,9 @@ class Rule:
                 "speed, which is more than the reference can allow for"
             )
         for age, side in zip(("old", "new"), self._sides, strict=True):
-            if all(visit.disturbance for visit in side) and shift.high > -_MACHINE_RANGE:
-                return f"the {age} run was {side[-1].disturbance}. Measure again on a quiet machine"
+            causes = [visit.disturbance for visit in side if visit.disturbance]
+            if 2 * len(causes) >= len(side) and shift.high > -_MACHINE_RANGE:
+                return f"the {age} run was {causes[-1]}. Measure again on a quiet machine"
         return "there are too few rounds for an interval" if math.isnan(shift.low) else None
 
 
