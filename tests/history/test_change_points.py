@@ -51,6 +51,14 @@ def test_two_bad_nights_in_a_row_are_no_step():
     assert find_steps(values, ERRORS) == []
 
 
+@pytest.mark.parametrize(("disturbed", "steps"), [(1, 1), (2, 0)])
+def test_of_three_slow_nights_two_must_be_sure_of_it(disturbed, steps):
+    values, errors = np.random.default_rng(5).normal(0, 0.002, 13), np.full(13, 0.002)
+    values[10:] -= 0.03
+    errors[-disturbed:] = 0.03
+    assert len(find_steps(values, errors)) == steps
+
+
 @pytest.mark.parametrize("repaired", [23, 30])
 def test_a_regression_and_its_repair_are_both_found(repaired):
     values = np.random.default_rng(4).normal(0, 0.005, NIGHTS)

@@ -84,10 +84,12 @@ def _is_step(
     level = _median(before) + np.clip(before - _median(before), -2 * noise, 2 * noise).mean()
 
     moved = np.sign(shift) * (after - level)
-    # A night has moved if it is clear of the noise, its own included, and a good part of the way
-    # to the new level. All of three nights must have, five of six, or ten of twelve.
-    least = np.fmax(max(noise, _PART_OF_STEP * abs(shift)), _OWN_ERRORS * errors[-len(after) :])
-    if (moved < least).sum() > len(after) // 6:
+    # A night has moved if it is clear of the noise, and a good part of the way to the new level.
+    # All of three nights must have, five of six, or ten of twelve.
+    # Two thirds must also be clear of their own error.
+    stayed = moved < max(noise, _PART_OF_STEP * abs(shift))
+    unsure = stayed | (moved < _OWN_ERRORS * errors[-len(after) :])
+    if stayed.sum() > len(after) // 6 or unsure.sum() > len(after) // 3:
         return False
     size = np.minimum(moved, _median(moved) + deviation).mean()
     # The floor rests on the rounds of every night, so it adds to what is known of the noise.
