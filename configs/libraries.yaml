@@ -9,7 +9,7 @@ matrix:
   variants: [crt]
   bits: [2048, 3072]
   operations: [sign, verify]
-  # `scalar` takes one message at a time, as the libraries do.
-  engines: [scalar, libcrypto, cng, go, java, cryptography]
+  # `mont` takes one message at a time, as the libraries do.
+  engines: [mont, libcrypto, cng, go, java, cryptography]
 rounds: 5
 seconds_per_sample: 0.1
