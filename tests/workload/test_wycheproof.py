@@ -1,4 +1,4 @@
-"""Project Wycheproof's RSA vectors. The counts asserted here are those in docs/variants.md."""
+"""Project Wycheproof's RSA vectors. The counts asserted here say how many of each file apply."""
 
 import hashlib
 import json
