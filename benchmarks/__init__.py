@@ -1,0 +1,1 @@
+"""Benchmarks of rsalab itself. Run each as `python -m benchmarks.NAME`."""
