@@ -18,7 +18,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, chdir, nullcontext
+from contextlib import AbstractContextManager, ExitStack, chdir, nullcontext
 from functools import partial
 from pathlib import Path
 
@@ -145,6 +145,10 @@ def go_turn(program: Path, benchmark: str, count: int) -> float:
     return float(nanoseconds) * 1e-9 * count
 
 
+def go_benchmark(program: Path, benchmark: str) -> AbstractContextManager[Turn]:
+    return nullcontext(partial(go_turn, program, benchmark))
+
+
 def against_go_test(rounds: int) -> Iterator[Row]:
     """The speed of `go` over that of Go's own benchmark. We also hash the message, and it does
     not."""
@@ -152,7 +156,7 @@ def against_go_test(rounds: int) -> Iterator[Row]:
     for operation, benchmark in GO_BENCHMARKS.items():
         sides = {
             "ours": Side(partial(serving, *our_command("go", 2048, operation)), unit=10),
-            "theirs": Side(partial(nullcontext, partial(go_turn, program, benchmark)), unit=10),
+            "theirs": Side(partial(go_benchmark, program, benchmark), unit=10),
         }
         seconds = take_turns(sides, rounds, GO_ROUND_SECONDS, GO_TURN_SECONDS)
         ratios = seconds["theirs"] / seconds["ours"]
