@@ -18,7 +18,7 @@ Safety = Literal["sound", "weak", "broken", "unreviewed"]
 
 
 class TargetRecord(Record):
-    kind: str  # local, wine, vagrant, inventory or imported
+    kind: str  # local, wine, wsl, vagrant, inventory or imported
     os: str  # linux, windows, macos or unknown; under Wine it is windows, with `wine` set
     arch: str = "x86_64"
     wine: bool = False

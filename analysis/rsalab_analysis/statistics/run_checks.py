@@ -64,7 +64,7 @@ def _code_paths(run: Run) -> Iterator[RunWarning]:
             None,
             " ".join(findings),
             "These ratios compare instruction sets as well as systems. Give all targets the same "
-            "CPU model and flags, and measure again.",
+            "CPU model and flags, or set `max_path`, and measure again.",
         )
 
 

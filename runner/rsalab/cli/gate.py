@@ -23,6 +23,6 @@ limit_option = click.option(
     metavar="PERCENT",
     callback=_fraction,
     help="Exit 3 if a cell is slower by more than this, and 1 if a cell has failed or vanished, "
-    "or none can be judged.",
+    "or none can be judged. In a history, a change of under 5% must last several nights.",
 )
 quiet_option = click.option("--quiet", is_flag=True, help="Print only trouble.")

@@ -37,7 +37,8 @@ def check_ansible() -> None:
     """Raises MissingToolError unless this machine can be an Ansible controller."""
     if sys.platform == "win32":
         raise MissingToolError(
-            "Ansible does not run on Windows. Run rsalab inside WSL, or use `kind: local`."
+            "Ansible does not run on Windows. Run rsalab inside WSL, or use `kind: local` and "
+            "`kind: wsl`."
         )
     if not all(map(importlib.util.find_spec, ("ansible", "ansible_runner"))):
         raise MissingToolError(
