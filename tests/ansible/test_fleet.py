@@ -37,13 +37,14 @@ def test_seven_of_eight_hosts_finish_when_one_dies(lab, tmp_path):
     }
     (tmp_path / "lab.yaml").write_text(CONFIG % "limit: bench")
     samples, victim = tmp_path / "run/samples.jsonl", servers[3]
-    # Once the victim has a sample, its next job is held back until it is dead.
+    # Once the victim has a sample, its next job is held back until it is dead. Without `cat`, ssh
+    # would make the socket that it shares with `read` non-blocking.
     ssh, dead = tmp_path / "ssh", tmp_path / "dead"
     ssh.write_text(
         '#!/bin/sh\ncase "$*" in *"exec(input())"*) ;; *) exec ssh "$@";; esac\n'
         f'while read -r line; do if grep -qs {victim.name} "{samples}"; then\n'
         f'  until [ -e "{dead}" ]; do sleep 0.2; done; exit\n'
-        'fi; printf "%s\\n" "$line"; done | ssh "$@"\n'
+        'fi; printf "%s\\n" "$line"; done | ssh "$@" 2>&1 | cat\n'
     )
     ssh.chmod(0o755)
     hosts[victim.name]["ansible_ssh_executable"] = str(ssh)
