@@ -78,6 +78,18 @@ def test_an_entry_of_the_cache_waits_for_a_virus_scanner(tmp_path, monkeypatch):
     assert (made.read_text(), refusals) == ("whole", [])
 
 
+def test_a_killed_run_s_stage_that_cannot_be_deleted_is_passed_over(tmp_path, monkeypatch):
+    def stage():
+        stages = Stages(tmp_path / "stages", load_config("quick"), tmp_path / "keys", [])
+        return stages.stage(this_platform(), False)
+
+    (tmp_path / "keys").mkdir()
+    left = stage()
+    monkeypatch.setattr(shutil, "rmtree", lambda *_, **__: None)  # as if its program still ran
+    new = stage()
+    assert new.folder != left.folder and new.hashes == left.hashes
+
+
 def test_the_cache_is_in_the_user_s_app_data(windows):
     del windows.environment["RSALAB_CACHE"]
     printed = windows("-c", "from rsalab.locations import cache_root; print(cache_root())").stdout

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -72,6 +73,8 @@ class Stages:
     def _make(self, platform: Platform, from_source: bool) -> Stage:
         folder = self._root / f"{platform}{'-built' if from_source else ''}"
         shutil.rmtree(folder, ignore_errors=True)  # a killed run leaves one
+        if folder.exists():  # Windows cannot delete a program that is still running
+            folder = Path(tempfile.mkdtemp(dir=self._root)) / folder.name
         shutil.copytree(self._keys, folder / "keys")
         own = own_tool(self._config, "hyperfine", platform)
         hyperfine = own or hyperfine_binary(platform, from_source)
