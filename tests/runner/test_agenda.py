@@ -176,7 +176,7 @@ def test_turns_that_keep_failing_leave_the_ratios_to_whole_processes(tmp_path):
     results = rsalab.load_run(start_run(chosen, tmp_path / "run"))
     assert set(results.comparisons["method"]) == {"process"} and results.manifest["finished"]
     assert "kept failing" in results.manifest["notices"][0]
-    assert (tmp_path / "run/logs/run.log").read_text().count("./gone ended") == 6
+    assert (tmp_path / "run/logs/run.log").read_text().count("(./gone) ended") == 6
 
 
 def test_a_wrong_result_in_turns_voids_the_cell(tmp_path):

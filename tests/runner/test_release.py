@@ -57,7 +57,7 @@ def test_each_command_has_an_example_and_is_in_the_manual(name):
 
 @pytest.mark.parametrize(
     ("typed", "offered"),
-    [("repr", "reproduce"), ("run all-", "all-variants"), ("run --o", "--out")],
+    [("repr", "reproduce"), ("run all-", "all-variants"), ("run --ou", "--out")],
 )
 def test_shell_completion(typed, offered):
     asked = {

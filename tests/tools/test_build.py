@@ -17,12 +17,13 @@ ELF_MACHINE = slice(18, 20)
 
 
 def copy_of_checkout(folder, workload="workload"):
-    for part in ("runner", workload):
+    for part in ("runner", "analysis", workload):
         ignored = shutil.ignore_patterns("__pycache__")
         shutil.copytree(support.ROOT / part, folder / part, ignore=ignored)
 
     def build(*arguments, **variables):
-        places = {"PYTHONPATH": str(folder / "runner"), "RSALAB_CACHE": str(folder / "ca ché")}
+        packages = os.pathsep.join(str(folder / part) for part in ("runner", "analysis"))
+        places = {"PYTHONPATH": packages, "RSALAB_CACHE": str(folder / "ca ché")}
         return support.rsalab("build", *arguments, env=os.environ | places | variables, cwd=folder)
 
     return build
