@@ -1,11 +1,15 @@
 """rsalab itself as a Windows program, under Wine. Wine is not Windows."""
 
+import shutil
 from pathlib import Path
 from types import SimpleNamespace
 
 import rsalab
+from rsalab.config.load import load_config
 from rsalab.locations import as_other_programs_see_it
+from rsalab.platforms import this_platform
 from rsalab.tools.cache import made_once
+from rsalab.tools.stage import Stages
 from rsalab_analysis import files
 from running import samples, slots, wait_until, whole_lines, write_config
 from windows.wine_python import USER
