@@ -8,8 +8,10 @@ targets:
 matrix:
   variants: [crt]
   bits: [2048, 3072]
-  operations: [sign, verify]
+  # Each further operation adds minutes, because Java must warm up for every sample.
+  operations: [sign]
   # `mont` takes one message at a time, as the libraries do.
   engines: [mont, libcrypto, cng, go, java, cryptography]
 rounds: 5
 seconds_per_sample: 0.1
+seconds_in_turns: 0.25

@@ -12,7 +12,7 @@ from rsalab.measuring.all_cores import for_all_cores
 from rsalab.measuring.record import RunRecord
 from rsalab.planning.cells import make_plan
 from rsalab.programs.counts import counts_of, rung_for, tally
-from rsalab.programs.warm_up import settled_share
+from rsalab.programs.warm_up import is_compiling, settled_share
 from rsalab_analysis import statistics
 from rsalab_analysis.runs.loading import load_run
 from rsalab_analysis.runs.run import Run
@@ -41,6 +41,11 @@ def test_speed_settles_where_it_last_rose(slowness, least, most):
 
 def test_speed_that_rises_late_has_not_settled():
     assert settled_share([3] * 80 + [1] * 20) is None
+
+
+def test_a_compiler_s_steps_call_for_a_longer_watch_and_noise_does_not():
+    assert is_compiling([2200] * 40 + [700] * 20 + [240] * 15 + [2400] * 25)
+    assert not is_compiling([30] + [1] * 40 + [1.8] * 30 + [20] + [1] * 28)
 
 
 def test_the_timed_turns_are_the_last_and_hold_the_work():

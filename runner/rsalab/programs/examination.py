@@ -21,7 +21,7 @@ from rsalab.programs.base import (
 )
 from rsalab.programs.problems import as_number
 from rsalab.programs.turns import Side, SideTotals, TurnTotals, turns_job
-from rsalab.programs.warm_up import settled_share
+from rsalab.programs.warm_up import is_compiling, settled_share
 from rsalab.targets.base import Command, Job, JobResult
 
 TURN_SECONDS = 0.005  # long enough that the caches, which other sides emptied, hardly count
@@ -67,6 +67,7 @@ class Examination:
     check: Callable[[str], object]  # raises WrongResultError
     least_warm_up: float
     watches: bool  # for a warm-up beyond the least
+    omits_compiling: bool  # so its clock may show less than ours
     doubts_count: bool
     words_to_refuse: Sequence[str] | None = None  # with a spoilt signature
 
@@ -78,24 +79,35 @@ class Examination:
         if self.words_to_refuse:
             yield from self._prove_refusal(self.words_to_refuse)
         warm_up, is_settled = self.least_warm_up, True
-        for watch in _WATCH_SECONDS if self.watches else [warm_up]:
-            side = yield from self._trial(TURN_SECONDS, _wall_each(side), watch)
-            share = settled_share(side.warm_up_nanoseconds or []) if self.watches else 0.0
+        watches = [each for each in _WATCH_SECONDS if self.watches and each > warm_up]
+        for watch in watches or [warm_up]:
+            side = yield from self._trial(TURN_SECONDS, self._each(side), watch)
+            times = side.warm_up_nanoseconds or []
+            share = settled_share(times) if watches else 0.0
+            if watches and watch == _WATCH_SECONDS[0] and is_compiling(times):
+                continue
             is_settled = share is not None
             needed = watch if share is None else _WARM_UP_MARGIN * share * watch
             warm_up = max(self.least_warm_up, needed)
             if is_settled:
                 break
         for turn in _PROOF_TURN_SECONDS:
-            if _tells_the_time(side):
+            if self._tells_the_time(side):
                 break
             side = yield from self._trial(turn, _wall_each(side), warm_up)
-        if not _tells_the_time(side):
+        if not self._tells_the_time(side):
             raise clock_error(side.seconds, side.wall_seconds)
         each = side.seconds / side.count
         return Examined(
             each, warm_up, side.startup_seconds, shown_version(side.version), is_settled
         )
+
+    def _each(self, side: SideTotals) -> float:
+        return side.seconds / side.count if self.omits_compiling else _wall_each(side)
+
+    def _tells_the_time(self, side: SideTotals) -> bool:
+        least = 0 if self.omits_compiling else _LEAST_SHARE_OF_WALL
+        return least * side.wall_seconds <= side.seconds <= _MOST_SHARE_OF_WALL * side.wall_seconds
 
     def _trial(
         self, turn: float, each: float, warm_up: float
@@ -165,8 +177,3 @@ def _sides(result: JobResult) -> list[SideTotals]:
 def _wall_each(side: SideTotals) -> float:
     """By our clock, since a false one would give a count that runs for hours."""
     return side.wall_seconds / side.count
-
-
-def _tells_the_time(side: SideTotals) -> bool:
-    is_short = side.seconds < _LEAST_SHARE_OF_WALL * side.wall_seconds
-    return not is_short and side.seconds <= _MOST_SHARE_OF_WALL * side.wall_seconds

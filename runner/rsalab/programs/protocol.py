@@ -26,7 +26,6 @@ from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.manifest import TargetRecord
 
 _ROUNDS_WITH_STARTUP = 3  # each costs one more start
-_JIT_SECONDS = 1.5  # for a forecast
 
 
 class ProtocolProgram(Program):
@@ -74,8 +73,7 @@ class ProtocolProgram(Program):
         return self.why_not_for(Platform(target.os, target.arch))
 
     def expected_seconds(self, cell: Cell, wanted: float) -> float:
-        warm_up = _JIT_SECONDS if self.has_jit and self.is_proven else self.least_warm_up
-        return self.rsabench.expected_seconds(cell, wanted) + 2 * warm_up
+        return self.rsabench.expected_seconds(cell, wanted) + 2 * self.least_warm_up
 
     def use_keys(self, folder: Path) -> None:
         self._problems = Problems(folder, self.rsabench.local, self.config.seed)
@@ -97,6 +95,7 @@ class ProtocolProgram(Program):
             partial(self._check_result, cell),
             self.least_warm_up,
             watches=self.has_jit and is_even,
+            omits_compiling=self.has_jit and self.is_proven,
             doubts_count=is_even and not self.is_proven,
             words_to_refuse=[*words[:-1], with_spoilt_signature(words[-1])]
             if must_refuse and not self.is_proven

@@ -8,12 +8,22 @@ _SETTLED = 1.05  # times the final time
 _HAS_JIT = 1.2  # a smaller gain cannot be told from a machine's changing speed
 _STILL_GAINING = 1.25
 _STALLED = 10
+_COMPILING = 3  # more than a busy neighbour costs
+
+
+def _windows(times: Sequence[float]) -> list[float]:
+    return [statistics.median(times[at : at + _WINDOW]) for at in range(len(times) - _WINDOW + 1)]
+
+
+def is_compiling(times: Sequence[float]) -> bool:
+    """A JIT gains in steps, so a short watch that shows one may have missed the last."""
+    windows = _windows(times)
+    return max(windows) > _COMPILING * min(windows)
 
 
 def settled_share(times: Sequence[float]) -> float | None:
     """The part of the watch that passed before the final speed; None if that may lie beyond it."""
-    starts = range(len(times) - _WINDOW + 1)
-    windows = [statistics.median(times[at : at + _WINDOW]) for at in starts]
+    windows = _windows(times)
     late = windows[len(windows) * 2 // 3 :]
     # Noise only adds time, so the final speed is that of the quicker late windows.
     final = statistics.quantiles(late, n=4)[0]

@@ -1,4 +1,4 @@
-"""OpenJDK: a runtime for each platform that is cut down to java.base, and the driver's classes."""
+"""OpenJDK: a runtime for each platform that is cut down to two modules, and the driver's classes."""
 
 import os
 import shutil
@@ -14,7 +14,7 @@ from rsalab.tools.commands import run_tool
 
 JAVA_VERSION = "17.0.18"  # 21 calls a function that Wine 8 lacks
 
-_CUT = ("--add-modules", "java.base", "--no-header-files", "--no-man-pages")
+_CUT = ("--add-modules", "java.base,java.management", "--no-header-files", "--no-man-pages")
 _COMPILE = ("--release", "8", "-Xlint:-options")  # so that a target's own Java can be as old
 # Through these, the user's settings would reach javac and jlink.
 _NOT_INHERITED = ("CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVAC_OPTIONS", "_JAVA_OPTIONS")
@@ -23,7 +23,7 @@ _NOT_INHERITED = ("CLASSPATH", "JAVA_TOOL_OPTIONS", "JDK_JAVAC_OPTIONS", "_JAVA_
 def has_java(platform: Platform, version: str) -> bool:
     """Whether that version is cached, or can be fetched for the platform and for this machine."""
     spec = conda.series("openjdk", version)
-    is_cached = cached_file("java", f"{platform}-{version}", _tool("java", platform)).exists()
+    is_cached = cached_file("java", _name(platform, version), _tool("java", platform)).exists()
     return is_cached or all(conda.offers(each, spec) for each in {platform, this_platform()})
 
 
@@ -40,7 +40,7 @@ def java_runtime(platform: Platform, version: str) -> Path:
             _run(version, "jlink", Path(scratch), *modules, *_CUT, "--output", "runtime")
             shutil.copytree(Path(scratch) / "runtime", folder, dirs_exist_ok=True)
 
-    name = f"{platform}-{version}"
+    name = _name(platform, version)
     return made_once("java", name, _tool("java", platform), fill, ["**/*"]).parents[1]
 
 
@@ -53,6 +53,10 @@ def java_classes(version: str) -> Path:
         _run(version, "javac", folder, *_COMPILE, "-d", ".", str(source))
 
     return made_once("drivers", f"java-{key[:16]}", "Driver.class", fill, ["*.class"]).parent
+
+
+def _name(platform: Platform, version: str) -> str:
+    return f"{platform}-{version}-runtime"
 
 
 def _kit(version: str) -> Path:

@@ -27,7 +27,7 @@ class Java(Library):
     sources = ("version", "system")
     oldest = "11"
     has_jit = True
-    least_warm_up = 0.5
+    least_warm_up = 3.0  # its speed rises in steps, and an early one can pass for the last
     load_checks = "tests no prime, and leaves all precomputation to the first use"
 
     def __init__(self, name: str, spec: LibrarySpec, config: Config) -> None:
