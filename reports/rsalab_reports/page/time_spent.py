@@ -33,7 +33,9 @@ def accounts(found: Findings) -> Iterator[str]:
     for (target, word), rows in grouped(unequal, lambda row: (row.target, row.verdict)).items():
         pairs = [((target, row.cell), found.counterparts[target, row.cell]) for row in rows]
         if gap := gap_of(found.run, pairs):
-            cells = count(gap.pairs, "test") + (" that tell of it" if gap.pairs < len(rows) else "")
+            cells = count(gap.pairs, "test") + (
+                " with enough detail" if gap.pairs < len(rows) else ""
+            )
             yield (
                 f"Where {found.named(target)} is {word} than {found.named(found.baseline)} "
                 f"({cells}), the gap is {_cause(gap)}. Uninterrupted, its code runs "
