@@ -1,4 +1,4 @@
-"""OpenJDK: a runtime for each platform that is cut down to two modules, and the driver's classes."""
+"""OpenJDK: a small runtime for each platform, and the driver's classes."""
 
 import os
 import shutil
