@@ -9,7 +9,7 @@ from rsalab_reports import digits
 from rsalab_reports.charts.forest import ForestRow
 from rsalab_reports.page.findings import grouped
 from rsalab_reports.page.phrases import LEVEL, listed
-from rsalab_reports.page.rows import rows_of
+from rsalab_reports.page.rows import ClaimRow, rows_of
 from rsalab_reports.paper.figures import Figure, can_be_drawn, forests
 from rsalab_reports.paper.pivots import SAFETY_MARKS, interval_text, safety_key, verdict_entry
 from rsalab_reports.paper.results import SAFETY_ORDER, Context, Figures
@@ -24,18 +24,7 @@ _KEY = (
 
 
 @dataclass(frozen=True, slots=True)
-class _Row:
-    study: str
-    claim: str
-    statement: str
-    published: float
-    target: str
-    measured: float
-    ci_low: float
-    ci_high: float
-    verdict: str
-    reason: str
-
+class _Row(ClaimRow):
     @property
     def figures(self) -> Figures:
         return self.measured, self.ci_low, self.ci_high
