@@ -50,6 +50,10 @@ _LINK_FLAGS = {
     ),
 }  # fmt: skip
 
+# Wine copies code that does not begin on a page of its file, and one such copy in ten runs 1 to 4%
+# slower than the rest. Zig refuses the option, but its Windows linker also reads it from `_LINK_`.
+_PAGE_ALIGNED = "/filealign:4096"
+
 CACHE_VARIABLES = ("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR")
 # Whatever else is set (CPATH, LIBRARY_PATH, ZIG_*, NIX_*) could change the program.
 _INHERITED = {"PATH", "HOME", "TMPDIR", "TEMP", "TMP", "SYSTEMROOT", "LOCALAPPDATA"}
@@ -66,12 +70,14 @@ def zig_program() -> Path:
 def _environment(folder: Path) -> dict[str, str]:
     kept = {name: value for name, value in os.environ.items() if name.upper() in _INHERITED}
     # Zig does not check what it has cached, and links an emptied start-up file without complaint.
-    return kept | dict.fromkeys(CACHE_VARIABLES, str(folder / "zig-cache"))
+    caches = dict.fromkeys(CACHE_VARIABLES, str(folder / "zig-cache"))
+    return kept | caches | {"_LINK_": _PAGE_ALIGNED}
 
 
 def all_flags(platform: Platform) -> tuple[str, ...]:
-    """Everything on the compiler's command lines that shapes the program."""
-    return (*_target(platform), *COMPILE_FLAGS, *_LINK_FLAGS[platform.os])
+    """All the options that shape the program."""
+    aligned = [_PAGE_ALIGNED] * (platform.os == "windows")
+    return (*_target(platform), *COMPILE_FLAGS, *_LINK_FLAGS[platform.os], *aligned)
 
 
 def compile_program(

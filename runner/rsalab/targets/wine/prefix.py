@@ -57,6 +57,9 @@ def wine_environment(prefix_name: str = "default") -> dict[str, str]:
         # either: Java would start one, which outlives it and keeps its standard error open.
         "WINEDLLOVERRIDES": "mscoree=;mshtml=;winemenubuilder.exe=;explorer.exe=",
         "LC_ALL": "C.UTF-8",  # Wine reads file names in the locale's encoding
+        # Each process searches the registry for its time zone. This one, Afghanistan's, comes
+        # first, which saves a third of the time to start.
+        "TZ": "AFT-4:30",
     }
     environment.pop("DISPLAY", None)
     ready = prefix / "rsalab-ready"
