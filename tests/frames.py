@@ -37,7 +37,7 @@ def round_table(run):
     return table.assign(
         work_seconds=grid.sample_seconds[used],
         seconds_per_op=grid.sample_seconds[used] / table["count"].to_numpy(),
-        clock=np.where(grid.by_loop[used], "binary", "command"),
+        clock=np.where(grid.sample_seconds[used] == table["loop_seconds"], "binary", "command"),
     )
 
 

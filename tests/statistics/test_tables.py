@@ -116,8 +116,13 @@ def test_a_ratio_uses_the_rounds_that_both_sides_have():
     assert hole_table(run)[["target", "samples"]].values.tolist() == [["windows", 10]]
 
 
+def with_two_clocks(**options):
+    run = make_run(**options)
+    return with_samples(run, run.samples.assign(loop_seconds=0.99 * run.samples["loop_seconds"]))
+
+
 def test_work_that_startup_swallowed_falls_back_on_the_binarys_clock():
-    run = make_run()
+    run = with_two_clocks()
     samples = run.samples.copy()
     samples.loc[[0, 1], "startup_seconds"] = [9.0, samples["total_seconds"][1]]
     samples.loc[1, "loop_seconds"] = np.nan
@@ -128,7 +133,7 @@ def test_work_that_startup_swallowed_falls_back_on_the_binarys_clock():
 
 def test_work_that_is_not_much_longer_than_startup_is_timed_by_its_loop():
     def clocks(startup):
-        return set(round_table(make_run(startup=startup))["clock"])
+        return set(round_table(with_two_clocks(startup=startup))["clock"])
 
     assert (clocks(0.08), clocks(0.12)) == ({"command"}, {"binary"})
 

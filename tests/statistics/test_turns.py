@@ -90,6 +90,31 @@ def test_a_rare_stall_of_one_system_counts_against_it_alone(stalled):
     assert speeds == pytest.approx({"a": 1000, "b": 1000} | {stalled: 1000 / 1.1}, rel=0.015)
 
 
+def with_slow_round(run, is_stall=False):
+    """The first cell's turns on b take 30% longer in one round."""
+    samples = run.samples.copy()
+    row = samples.query("method == 'turns' and target == 'b' and round == 2").index[0]
+    samples.loc[row, "lost_seconds"] = 0.3 * samples["total_seconds"][row] * is_stall
+    samples.loc[row, "total_seconds"] *= 1.3
+    return with_samples(run, samples)
+
+
+@pytest.mark.parametrize(
+    ("engine", "is_stall", "ratio"),
+    [("mont", False, 1), ("mont", True, 0.97), ("openssl", False, 0.97)],
+)
+def test_only_the_luck_of_rsabench_is_trimmed_from_turns(engine, is_stall, ratio):
+    cells = [cell._replace(engine=engine) for cell in make_cells()]
+    run = with_slow_round(noisy({"a": 1, "b": 1}, cells), is_stall)
+    assert list(comparisons_table(run)["ratio"]) == pytest.approx([ratio], abs=0.012)
+
+
+def test_one_odd_round_leaves_the_other_cells_their_verdicts():
+    run = with_turns(make_run({"a": 1, "b": 1}, CELLS, rounds=5), noise=0.004)
+    verdicts = list(comparisons_table(with_slow_round(run))["verdict"])
+    assert verdicts == ["inconclusive"] + ["same"] * 7
+
+
 def with_waits(run, shares):
     """`shares` gives, for the turns, each one's wait for the core over its own work."""
     turns = run.samples["method"] == "turns"

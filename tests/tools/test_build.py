@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import struct
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -79,6 +80,13 @@ def test_an_edit_rebuilds_and_a_warning_fails(tmp_path):
     generator.write_text(writer.format(1))
     again = build("--os", "windows")
     assert (built(again), again.stderr) == (first, "")
+
+
+def test_windows_code_begins_on_a_page_of_its_file():
+    program = build_rsabench(WINDOWS).read_bytes()
+    (header,) = struct.unpack_from("<I", program, 0x3C)
+    section_alignment, file_alignment = struct.unpack_from("<II", program, header + 56)
+    assert section_alignment == file_alignment == 4096
 
 
 def test_windows_needs_kernel32_alone():

@@ -12,6 +12,7 @@ from rsalab_analysis.statistics.moderated_variance import with_moderated_varianc
 from rsalab_analysis.statistics.ratios import (
     Pair,
     Paired,
+    has_odd_round,
     log_ratios_of,
     paired_work,
     rows_of,
@@ -98,8 +99,9 @@ def judge_pairs(run: Run, pairs: Sequence[Pair]) -> tuple[Judged, Paired]:
         for (a, b), by_turns in zip(pairs, work.by_turns.tolist(), strict=True)
     ]
     found = log_ratios_of(grid, work)
+    moderated = with_moderated_variance(found, kinds, has_odd_round(grid, work))
     # Imports were not measured alike, as far as we know.
-    shared = found.where(work.has_import(grid), with_moderated_variance(found, kinds))
+    shared = found.where(work.has_import(grid), moderated)
     if (apart := are_apart(run, pairs)).any():
         over_boots = log_ratios_over_boots(run, pairs)
         shared, found = over_boots.where(apart, shared), over_boots.where(apart, found)

@@ -10,21 +10,35 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import digamma, polygamma
 
-from rsalab_analysis.statistics.estimate import Estimates
+from rsalab_analysis.statistics.estimate import Estimates, Flags
 
 _FEWEST_ROWS = 4
 # How alike the rows are is itself a rough estimate, so they are never trusted further than this.
 _MOST_BORROWED_FREEDOM = 12.0
+_FAR_NOISIER = 4.0  # times the median variance
 
 
-def with_moderated_variance(found: Estimates, kinds: Sequence[Hashable]) -> Estimates:
-    """Rows of one kind were measured in the same way, for about as long."""
+def with_moderated_variance(
+    found: Estimates, kinds: Sequence[Hashable], has_odd_round: Flags | None = None
+) -> Estimates:
+    """Rows of one kind were measured in the same way, for about as long.
+
+    A row that one odd round made far noisier than the rest says nothing of them, so they then share
+    once more without it.
+    """
     alike: dict[Hashable, list[int]] = {}
     for row in np.flatnonzero((found.standard_error > 0) & (found.degrees_of_freedom > 0)).tolist():
         alike.setdefault(kinds[row], []).append(row)
     error, freedom = found.standard_error.copy(), found.degrees_of_freedom.copy()
-    for rows in (rows for rows in alike.values() if len(rows) >= _FEWEST_ROWS):
-        own, variance = freedom[rows], error[rows] ** 2 * found.rounds[rows]
+    variances = error**2 * found.rounds
+    groups = [np.array(rows) for rows in alike.values()]
+    if has_odd_round is not None:
+        is_noisy = [variances[rows] > _FAR_NOISIER * np.median(variances[rows]) for rows in groups]
+        groups += [
+            it[~(noisy & has_odd_round[it])] for it, noisy in zip(groups, is_noisy, strict=True)
+        ]
+    for rows in (rows for rows in groups if len(rows) >= _FEWEST_ROWS):
+        own, variance = found.degrees_of_freedom[rows], variances[rows]
         logs = np.log(variance) - digamma(own / 2) + np.log(own / 2)
         chance = polygamma(1, own / 2).mean()  # the variance of the logs if all rows are alike
         # Only a row that is noisier than the others is at risk, so a very quiet one is no bar.

@@ -31,9 +31,14 @@ Pair = tuple[Series, Series]
 # runs of 60 rounds, where TRIM finds it in 59%. With fewer rounds it loses more than it gains.
 RATIO_TRIM = 0.3
 MANY_ROUNDS = 30
+# An unlucky copy of a program spoils about one round of turns in fifty.
+_TURNS_TRIM = 0.1
 
 _ONE_SIDED_CONFIDENCE = 0.99
 _HARMLESS_SHARE = 0.01  # of its time, by which one side may wait more than the other
+_NO_STALL_SHARE = 0.003  # of a side's time
+# One round is odd if the others alone have less than this share of the variance.
+_SHARE_WITHOUT_ODD_ROUND = 0.1
 
 # Start-up and caches may part the two ways of timing by a little, and harmlessly.
 METHODS_MAY_DIFFER = 0.03
@@ -117,21 +122,46 @@ def _neighbours_share(
     return np.where(helps[:, None, None], waited, 0.0), np.where(helps, doubt, 0.0)
 
 
+def _differ_by_luck_alone(grid: Grid, work: Paired) -> Flags:
+    """Pairs whose odd rounds come from where their code lay in memory, and from no stall."""
+    turns, rows = grid.turns, work.rows
+    left_out = turns.seconds[rows] - work.seconds
+    stalls = np.fmax(turns.lost_seconds[rows], turns.waited_seconds[rows]) - left_out
+    stalled = np.where(work.counts > 0, np.maximum(stalls, 0), 0).sum(axis=2)
+    is_calm = (stalled <= _NO_STALL_SHARE * work.seconds.sum(axis=2)) & grid.is_rsabench[rows]
+    same_keys = np.array([grid.series[a][1] == grid.series[b][1] for a, b in rows], dtype=bool)
+    is_even = ~grid.is_random[rows].any(axis=1) | same_keys
+    return np.asarray(work.by_turns & is_calm.all(axis=1) & is_even)
+
+
 def _round_values(grid: Grid, work: Paired) -> tuple[Floats, Floats]:
     """Each pair's log ratio round by round, and the share of its rounds to trim.
 
-    Total times count a stall that belongs to one side. Only whole processes on one target are
-    trimmed: whatever stalled them there belongs to neither.
+    Total times count a stall that belongs to one side. What belongs to neither is trimmed: the luck
+    of turns without stalls, and whatever stalled whole processes on one target.
     """
     first, second = work.rows.T
     by_totals = work.by_turns | grid.is_random[first] | grid.is_random[second]
     by_totals |= grid.targets[first] != grid.targets[second]
+    rounds = (work.counts[:, 0] > 0).sum(axis=1)
+    by_totals &= ~(_differ_by_luck_alone(grid, work) & (rounds >= SHORT_SERIES))
     sides = np.log(divide(np.where(work.counts > 0, work.counts, np.nan), work.seconds))
     sides[by_totals] = jackknifed(work.counts[by_totals], work.seconds[by_totals])
-    rounds = (work.counts[:, 0] > 0).sum(axis=1)
     is_whole = by_totals | (rounds < SHORT_SERIES)
-    trim = np.select([is_whole, rounds < MANY_ROUNDS], [0.0, TRIM], RATIO_TRIM)
+    cases = [is_whole, work.by_turns, rounds < MANY_ROUNDS]
+    trim = np.select(cases, [0.0, _TURNS_TRIM, TRIM], RATIO_TRIM)
     return sides[:, 0] - sides[:, 1], trim
+
+
+def has_odd_round(grid: Grid, work: Paired) -> Flags:
+    """Pairs that owe nearly all their spread to one round, which trimming did not remove."""
+    values, trim = _round_values(grid, work)
+    rounds = np.isfinite(values).sum(axis=1)
+    squares = np.nan_to_num(values - divide(np.nansum(values, axis=1), rounds)[:, None]) ** 2
+    total = squares.sum(axis=1)
+    without = divide(total - divide(rounds * squares.max(axis=1), rounds - 1), rounds - 2)
+    is_odd = without < _SHARE_WITHOUT_ODD_ROUND * divide(total, rounds - 1)
+    return np.asarray(is_odd & (rounds >= FEWEST_ROUNDS) & (trim == 0))
 
 
 def _apart(grid: Grid, rows: Integers) -> Flags:

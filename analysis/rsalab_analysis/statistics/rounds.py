@@ -44,12 +44,12 @@ class Grid:
     targets: Integers  # of each row: equal within a target
     imported: Flags  # of each row: its round numbers pair it with nothing
     is_random: Flags  # of each row: its time is luck
+    is_rsabench: Flags  # of each row
     hosts: Integers  # of each row: equal where the targets shared a physical machine
     # One entry per sample of the run:
     sample_row: Integers  # -1 where it is not used
     sample_column: Integers
     sample_seconds: Floats
-    by_loop: Flags  # hyperfine's time holds too much else, so that of the loop alone stands in
     unusable: Flags  # reported as ok, yet with no positive time or count
 
     @cached_property
@@ -100,6 +100,7 @@ def _build_grid(run: Run) -> Grid:
     work = samples["total_seconds"].to_numpy() - startup
     is_swamped = ~(work > 0) | _much_start_up(codes, finished, loop, startup)
     is_warmed = samples["warm_up_seconds"].notna().to_numpy()
+    # hyperfine's time then holds too much else, so that of the loop alone stands in.
     by_loop = finished & (is_warmed | (is_swamped & (loop > 0)))
     work = np.where(by_loop, loop, work)
     is_usable = (work > 0) & (counts > 0)
@@ -140,11 +141,11 @@ def _build_grid(run: Run) -> Grid:
         targets=np.unique([target for target, _ in series], return_inverse=True)[1],
         imported=np.array([target in imports for target, _ in series], dtype=bool),
         is_random=np.array([cell.traits.is_random for _, cell in series], dtype=bool),
+        is_rsabench=np.array([run.manifest.engine(it.engine).shared for _, it in series], bool),
         hosts=hosts,
         sample_row=rows,
         sample_column=columns,
         sample_seconds=work,
-        by_loop=by_loop,
         unusable=finished & ~whole,
     )
 

@@ -1,5 +1,6 @@
 """The targets of a run: hosts side by side, retries, and setting the dead aside."""
 
+import sys
 import threading
 import time
 from collections import defaultdict
@@ -13,7 +14,7 @@ from rsalab.measuring.survey import changes, salted, survey
 from rsalab.platforms import Platform
 from rsalab.programs.registry import Programs
 from rsalab.targets.base import CONTROLLER, Job, JobResult, Target
-from rsalab.tools.stage import Stages
+from rsalab.tools.stage import Stage, Stages
 from rsalab_analysis.runs.manifest import Disturbance
 
 HOSTS_AT_ONCE = 16
@@ -40,6 +41,7 @@ class Fleet:
     ) -> None:
         self._targets, self._record, self._stages = list(targets), record, stages
         self._programs = programs
+        self._stage_of: dict[str, Stage] = {}
         self._set_aside: set[str] = set()
         self._stopping = threading.Event()
         self._pool = ThreadPoolExecutor(HOSTS_AT_ONCE)
@@ -98,6 +100,12 @@ class Fleet:
         except RsalabError as error:
             self._recover(target, error)
 
+    def copy_programs_anew(self, targets: Sequence[Target]) -> None:
+        """On Linux alone, since other systems scan a new program while it would be timed."""
+        stages = (self._stage_of[target.name] for target in targets if target.runs_here)
+        for stage in {it.folder: it for it in stages}.values() if sys.platform == "linux" else ():
+            stage.copy_programs_anew()
+
     def results(self, target: Target, jobs: Sequence[Job]) -> Iterator[JobResult]:
         """A result for each job, in order, or fewer if the target had to be set aside."""
         done = losses = 0
@@ -126,7 +134,7 @@ class Fleet:
         manifest = self._record.manifest
         stage_for = partial(self._stages.stage, from_source=not target.runs_packaged_tools)
         target.prepare(lambda platform: stage_for(platform).folder)
-        stage = stage_for(target.describe().platform)
+        stage = self._stage_of[target.name] = stage_for(target.describe().platform)
         before = manifest.targets[target.name]
         now = survey(target, self._programs, stage, manifest.run_id)
         if not before.hashes:

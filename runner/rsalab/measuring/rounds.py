@@ -85,6 +85,7 @@ class Rounds:
             if self._is_unfinished(number, self._on(host)):
                 self._announce(number)
                 self._reboot_if_due(host, number)
+                self._fleet.copy_programs_anew(self._on(host))
                 self._round(host, number)
                 self._record.sync()
                 self._count_time()

@@ -50,8 +50,8 @@ _LINK_FLAGS = {
     ),
 }  # fmt: skip
 
-# Wine copies code that does not begin on a page of its file, and one such copy in ten runs 1 to 4%
-# slower than the rest. Zig refuses the option, but its Windows linker also reads it from `_LINK_`.
+# Wine copies code that does not begin on a page of its file into scattered pages, where it can run
+# 4% slower. Zig refuses the option, but its Windows linker also reads it from `_LINK_`.
 _PAGE_ALIGNED = "/filealign:4096"
 
 CACHE_VARIABLES = ("ZIG_GLOBAL_CACHE_DIR", "ZIG_LOCAL_CACHE_DIR")
