@@ -15,6 +15,6 @@ matrix:
     bits: [2048]
     operations: [decrypt]
 rounds: auto
-time_budget: 24s
+time_budget: 26.5s
 seconds_per_sample: 0.02
-seconds_in_turns: 0.1
+seconds_in_turns: 0.13

@@ -1,10 +1,10 @@
 """Programs unlike rsabench, whose true speed over a plain one's is that of a long run alone.
 
 Each kind of program has its own runs, with `rounds: auto` and a short budget. The default is an
-hour, so a program that is still undecided gets that run again, by itself and for longer. A size
-stands for a kind of work, so that each has turns of its own. Each program has two settings, which
-the runs take by turns. All else is the default, except that programs with no runtime and no pauses
-are not watched, which can only tell less.
+hour, so if too few are decided, a program gets its undecided runs again, by itself and for longer,
+until enough are. A size stands for a kind of work, so that each has turns of its own. Each program
+has two settings, which the runs take by turns. All else is the default, except that programs with no
+runtime and no pauses are not watched, which can only tell less.
 """
 
 import shlex
@@ -174,13 +174,17 @@ def _judged(
         click.echo(f"{name} alone: {both[0]:.3f} and {both[1]:.3f}")
     for setting, runs in experiment.runs(kind, partial(_config, subjects, folder, _SHORT_BUDGET)):
         for name, subject in subjects.items():
-            first = _measured(runs, name)
-            seeds = [it.seed for it in first if it.verdict == "inconclusive"]
+            found, truth = _measured(runs, name), truths[name]
+            seeds = [it.seed for it in found if it.verdict == "inconclusive"]
             longer = partial(_config, {name: subject}, folder, _LONG_BUDGET)
-            ((_, again),) = replace(experiment, seeds=seeds, settings=[setting]).runs(name, longer)
-            found, truth = first + _measured(again, name), truths[name]
+            for seed in seeds:
+                if _decided(found) < FEWEST_DECIDED * len(runs):
+                    ((_, again),) = replace(experiment, seeds=[seed], settings=[setting]).runs(
+                        name, longer
+                    )
+                    found += _measured(again, name)
             wrong = sum(not _is_right(it.verdict, truth[it.seed % 2], subject) for it in found)
-            decided = sum(it.verdict != "inconclusive" for it in found)
+            decided = _decided(found)
             ranges = [
                 f"{min(ratios):.3f} to {max(ratios):.3f} for a true {true:.3f}"
                 for number, true in enumerate(truth)
@@ -188,9 +192,14 @@ def _judged(
             ]
             yield (
                 f"{name}, {setting}: {wrong} wrong and {decided} decided in {len(runs)} runs "
-                f"({len(runs) - len(seeds)} within {_SHORT_BUDGET} s); {', and '.join(ranges)}.",
+                f"({len(runs) - len(seeds)} within {_SHORT_BUDGET} s, and "
+                f"{len(found) - len(runs)} run again); {', and '.join(ranges)}.",
                 not wrong and decided >= FEWEST_DECIDED * len(runs),
             )
+
+
+def _decided(found: Sequence[Measured]) -> int:
+    return sum(it.verdict != "inconclusive" for it in found)
 
 
 def _measured(runs: Mapping[int, RunTables], engine: str) -> list[Measured]:

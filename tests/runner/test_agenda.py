@@ -1,10 +1,15 @@
 """What a run spends its rounds on. The jobs are real, but their clocks are scripted."""
 
+import hashlib
 import json
+import os
 import random
+import sys
 import threading
 from collections import Counter
+from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -13,12 +18,13 @@ from rsalab.config.load import load_config
 from rsalab.errors import InputError, TargetError
 from rsalab.measuring import agenda, fleet, rounds
 from rsalab.measuring.experiment import resume_run, start_run
+from rsalab.measuring.families import Family
 from rsalab.measuring.record import RunRecord
-from rsalab.measuring.sides import Sides
+from rsalab.measuring.sides import Draw, Sides
 from rsalab.planning.cells import make_plan
 from rsalab.targets.local import LocalTarget
 from rsalab_analysis.runs.folder import read_manifest, write_manifest
-from running import measure, samples, selection, slots, write_config
+from running import SMALL, measure, samples, selection, slots, write_config
 from synthetic import make_run
 
 
@@ -75,6 +81,61 @@ def test_rounds_go_to_the_open_cells_and_end_at_the_analysis_that_settles_them(t
     before = samples(run)
     resume_run(run)
     assert samples(run) == before
+
+
+def test_a_wide_gap_between_systems_in_turns_is_measured_to_within_three_percent(tmp_path):
+    run = scripted_run(tmp_path, [1.95, 2.05] * 100)
+    row = rsalab.load_run(run).comparisons.iloc[1]
+    assert row.rounds > 5 and row.ratio_high / row.ratio < 1.03
+
+
+@pytest.mark.parametrize("lost", [0, 0.001])
+def test_steady_programs_start_at_random_only_until_they_have_shown_no_stall(tmp_path, lost):
+    jobs = []
+
+    class Stalling(LocalTarget):
+        def measure(self, given):
+            for job, result in zip(given, super().measure(given), strict=True):
+                if is_round_of_turns(job):
+                    jobs.append(tuple(job.argv[job.argv.index(it) + 1] for it in options))
+                    totals = json.loads(result.stdout)
+                    for side in totals["sides"]:
+                        side |= {"lost_seconds": lost, "cpu_seconds": side["confirmed_seconds"]}
+                    result = replace(result, stdout=json.dumps(totals))
+                yield result
+
+    options, matrix = ("--turns", "--untimed"), SMALL["matrix"] | {"operations": ["sign"]}
+    chosen = selection(tmp_path, matrix=matrix, rounds=4, seconds_in_turns=0.04)
+    chosen.targets[0] = Stalling("a")
+    start_run(chosen, tmp_path / "run")
+    assert len(set(jobs[1:])) == (3 if lost else 1)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_five_rounds_take_about_their_planned_time_and_meet_every_phase(seed):
+    draws = [Draw.of(seed, number, Family(512, "sign"), "turns") for number in range(5)]
+    assert sum(it.length for it in draws) == pytest.approx(5, abs=0.7)
+    assert {int(3 * it.phase) for it in draws} == {0, 1, 2}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets new copies")
+def test_each_round_times_a_new_copy_of_the_same_program(tmp_path):
+    copies = []
+
+    class Looking(LocalTarget):
+        def measure(self, jobs):
+            if any(map(is_round_of_turns, jobs)):
+                program = Path(self.command_here(jobs[0].argv).words[0])
+                copies.append(held.enter_context(program.open("rb")))  # or its inode may be reused
+            return super().measure(jobs)
+
+    chosen = selection(tmp_path, matrix=SMALL["matrix"] | {"operations": ["sign"]})
+    chosen.targets[0] = Looking("a")
+    with ExitStack() as held:
+        run = start_run(chosen, tmp_path / "run")
+        assert len({os.fstat(it.fileno()).st_ino for it in copies}) == 3
+        hashes = {hashlib.file_digest(it, "sha256").hexdigest() for it in copies}
+    assert hashes == {read_manifest(run).targets["a"].hashes["rsabench"]}
 
 
 def test_a_question_that_cannot_be_settled_ends_with_the_time(tmp_path):

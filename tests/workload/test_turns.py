@@ -59,6 +59,12 @@ def test_the_order_is_random_a_hidden_stall_counts_and_the_warm_up_does_not(rsab
     assert {order[at : at + 2] for at in range(0, len(order), 2)} == {"ab", "ba"}
 
 
+def test_a_burst_always_follows_another_sides(rsabench, tmp_path):
+    words = [w for name in "ac" for w in ("--", 1, tmp_path, sys.executable, "-c", SCRIPTED, name)]
+    rsabench("turns", "--count", 60, "--burst", 2, *words)
+    assert (tmp_path / "order").read_text()[2:] in ("aacc" * 30, "ccaa" * 30)
+
+
 @pytest.mark.parametrize(
     ("side", "message"),
     [

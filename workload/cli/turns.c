@@ -30,11 +30,17 @@ static void shuffle(size_t *order, size_t count, random_stream *random) {
     }
 }
 
+/* A burst shows what follows another side's work, so it must not follow its own side's. */
+static void draw_order(size_t *order, size_t count, uint64_t burst, random_stream *random) {
+    size_t last = order[count - 1];
+    do
+        shuffle(order, count, random);
+    while (burst > 1 && count > 1 && order[0] == last);
+}
+
 /* Returns whether any side has turns left. */
-static bool take_cycle(side_list *sides, uint64_t cycle, uint64_t burst, random_stream *random) {
-    size_t order[MOST_SIDES] = {0};
+static bool take_cycle(side_list *sides, uint64_t cycle, uint64_t burst, const size_t *order) {
     bool goes_on = false;
-    shuffle(order, sides->count, random);
     for (size_t i = 0; i < sides->count; i++) {
         side *s = &sides->at[order[i]];
         uint64_t due = cycle % s->plan.every == 0 ? burst : 0;
@@ -64,9 +70,12 @@ void command_turns(const options *given) {
         side_suspend(s);
     }
     random_stream random = random_start(given->seed, FOR_ORDER, 0);
+    size_t order[MOST_SIDES] = {0};
+    uint64_t cycle = 0;
     sides_begin_timing(&sides);
-    for (uint64_t cycle = 0; take_cycle(&sides, cycle, given->burst, &random); cycle++) {
-    }
+    do
+        draw_order(order, sides.count, given->burst, &random);
+    while (take_cycle(&sides, cycle++, given->burst, order));
     sides_end_timing(&sides);
     for (side *s = sides.at; s < end; s++) {
         side_take_singles(s);

@@ -15,7 +15,8 @@ from rsalab_analysis.statistics.verdicts import rounds_for
 PILOT_ROUNDS = 10  # the default number of rounds, and the fewest at which coverage is tested
 
 # A verdict alone does not settle a ratio whose size is still anyone's guess. Its margin must be
-# within this, or within this share of its distance from 1 on a log scale.
+# within this, or within this share of its distance from 1 on a log scale. The share does not
+# hold for systems that take turns, whose ratio is the one that is cited and whose rounds are cheap.
 _SETTLED_MARGIN = 0.03
 _SETTLED_SHARE_OF_GAP = 0.25
 
@@ -23,9 +24,11 @@ _SETTLED_SHARE_OF_GAP = 0.25
 def questions(run: Run) -> Iterator[tuple[Pair, bool]]:
     """Each row of the tables that the run asks for, and whether it is settled."""
     for pairs in asked_tables(run):
-        judged, _ = judge_pairs(run, pairs)
+        judged, work = judge_pairs(run, pairs)
         found = judged.found
-        allowed = np.maximum(np.log1p(_SETTLED_MARGIN), _SETTLED_SHARE_OF_GAP * np.abs(found.value))
+        of_systems = np.array([first[0] != second[0] for first, second in pairs], dtype=bool)
+        share = np.where(of_systems & work.by_turns, 0.0, _SETTLED_SHARE_OF_GAP)
+        allowed = np.maximum(np.log1p(_SETTLED_MARGIN), share * np.abs(found.value))
         is_settled = (found.margin(judged.levels) <= allowed) & (judged.verdicts != "inconclusive")
         yield from zip(pairs, is_settled.tolist(), strict=True)
 

@@ -9,8 +9,7 @@ from rsalab_analysis.runs.manifest import Exclusion
 def for_all_cores(config: Config, plan: Plan, record: RunRecord) -> Plan:
     """Targets with different cores get different cells, so that no ratio joins 2 workers with 8."""
     manifest = record.manifest
-    told = {name: target.facts.get("usable_cores") for name, target in manifest.targets.items()}
-    cores = {name: count for name, count in told.items() if isinstance(count, int)}
+    cores = {name: it.usable_cores for name, it in manifest.targets.items() if it.usable_cores}
     if not any(matrix.uses_all_cores for matrix in config.matrix) or not cores:
         return plan
     plan = make_plan(config, sorted(set(cores.values())))

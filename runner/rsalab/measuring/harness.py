@@ -20,7 +20,7 @@ LONGEST_TURN = 0.05
 # program's clock to within twice that cost.
 TURN_OVER_SWITCH = 200
 # Untimed work before a turn refills the caches, and wakes a runtime's threads.
-_LEAD_IN = 0.0004
+_LEAD_IN, _STEADY_LEAD_IN = 0.0004, 0.0001
 _LONGEST_LEAD_IN = 0.016  # a longer step hardly feels cold caches
 MOST_COUNT = 2**32 - 1
 # A Windows command line holds the commands of all sides.
@@ -140,10 +140,11 @@ def turn_for(switch_seconds: float) -> float:
     return min(max(SHORTEST_TURN, TURN_OVER_SWITCH * switch_seconds), LONGEST_TURN)
 
 
-def with_lead_in(side: Side, seconds_each: float) -> Side:
+def with_lead_in(side: Side, seconds_each: float, is_steady: bool = False) -> Side:
     if seconds_each * side.step > _LONGEST_LEAD_IN:
         return side
-    return replace(side, lead_in=count_for(_LEAD_IN, seconds_each, side.step))
+    seconds = _STEADY_LEAD_IN if is_steady else _LEAD_IN
+    return replace(side, lead_in=count_for(seconds, seconds_each, side.step))
 
 
 def most_in_one_job(sides: Sequence[Side]) -> int:

@@ -29,7 +29,7 @@ def lengthen_turns(sides: Sides, launcher: Launcher, group: Sequence[Series]) ->
     short = _restarts(sides, launcher, group, _SHORT_TURN)
     # A short turn ends before a large working set is back in the caches, and so hides that cost.
     long = _restarts(sides, launcher, group, LONGEST_TURN) if short else {}
-    for series in (it for it in group if not sides.plan.serving(it.cell).is_proven):
+    for series in (it for it in group if not sides.plan.serving(it.cell).is_ours):
         found = sides.calibration(series)
         if series in long and TURN_OVER_SWITCH * long[series] <= LONGEST_TURN:
             found.turn_seconds = max(found.turn_seconds, turn_for(short[series]))

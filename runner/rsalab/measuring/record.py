@@ -50,8 +50,7 @@ class RunRecord:
                 self._take_in(sample)
 
     def usable_cores(self, target: str) -> int:
-        cores = self.manifest.targets[target].facts.get("usable_cores")
-        return cores if isinstance(cores, int) else 1
+        return self.manifest.targets[target].usable_cores or 1
 
     def is_possible(self, target: str, cell: Cell) -> bool:
         return (None, cell) not in self._excluded and (target, cell) not in self._excluded

@@ -35,6 +35,7 @@ _HUNG_AFTER_FACTOR = 30.0
 _SINGLES_SHARE = 0.05  # of a sample's time
 _MOST_SINGLES = 500
 _EXCHANGE_SECONDS = 2e-5  # roughly, for a single turn
+_EVEN_STEPS = (5**0.5 - 1) / 2, 2**0.5 - 1  # whose multiples are the slowest to repeat
 _TRUE_CLOCK = 0.98, 1.02
 
 
@@ -51,8 +52,10 @@ class Draw(NamedTuple):
 
     @classmethod
     def of(cls, seed: int, number: int, family: Family, method: str) -> "Draw":
-        chance = random.Random(derived_seed(seed, method, number, *family))
-        return cls(chance.uniform(0.5, 1.5), chance.random())
+        """Each is uniformly random, and any few rounds in a row cover its range evenly."""
+        chance = random.Random(derived_seed(seed, method, *family))
+        length, phase = ((chance.random() + number * step) % 1 for step in _EVEN_STEPS)
+        return cls(0.5 + length, phase)
 
 
 def hung_after(expected_seconds: float) -> float:
@@ -141,8 +144,7 @@ class Sides:
         count = count_for(turn, each, self.plan.supported[series.cell].step)
         seconds = draw.length * max(seconds, STALLS_A_SAMPLE * period)
         # A first turn pays for cold caches and new pages, which a slow one hardly feels.
-        lead = draw.phase * (period or seconds / 2) + turn
-        untimed = 0 if series.cell.traits.is_random else round(lead / (count * each))
+        untimed = round((draw.phase * (period or seconds / 2) + turn) / (count * each))
         return self.side(launcher, series, number, count, count_for(seconds, count * each), untimed)
 
     def empty_sample(self, series: Series, number: int) -> Sample:

@@ -67,6 +67,11 @@ def exchange_seconds(short: SideTotals, long: SideTotals) -> float:
     return min(exchange, abs(exchange - rate * short.quick_wall_seconds))
 
 
+def _turn_seconds(each: float, exchange: float, has_threads_or_stalls: bool) -> float:
+    turn = turn_for(exchange if each < _SIZING_SECONDS else 0.0)
+    return max(turn, _LONG_TURN) if has_threads_or_stalls else turn
+
+
 @dataclass
 class Trial:
     config: Config
@@ -89,7 +94,7 @@ class Trial:
         last, each = yield from self._size(first)
         notices: list[str] = []
         exchange = None
-        if not program.is_proven and not cell.traits.is_random:
+        if not program.is_ours and not cell.traits.is_random:
             few, many = yield from self._prove_count(each)
             exchange = exchange_seconds(few, many)
             if abs(many.clock_rate - 1) >= _NOTABLE_CLOCK_ERROR and not many.waited_seconds:
@@ -97,13 +102,7 @@ class Trial:
                     f"On {self.target.name}, the clock of {cell.engine} does not show the time "
                     "that passes, so its figures are by rsalab's clock."
                 )
-        if words := program.words_to_refuse(self.platform, cell):
-            side = replace(
-                self._side(check_count, 1), command=self.launcher.command(self.target, words)
-            )
-            (refusal,) = yield Request(self.launcher, [side], False, 0.0)
-            if as_number(refusal.result or ""):
-                raise WrongResultError("it accepts a signature with one bit changed")
+        yield from self._prove_refusal()
         life = Lifetime(program.least_warm_up)
         watch = self.usual_watch if program.watch_seconds is None else program.watch_seconds
         if not program.is_steady and not cell.traits.is_random and watch:
@@ -114,12 +113,8 @@ class Trial:
                 f"{life.warm_up_seconds:.0f} s of warm-up, so its figures may not last."
             )
         program.prove(cell, last.answer(self.cores))
-        others = last.other_threads_share
-        # A library's runtime has threads too, but its driver keeps the work on one for each caller.
-        is_split = not program.is_proven and (others is None or others > _LEAST_THREADS_SHARE)
-        has_threads = is_split or cell.callers > 1
+        has_threads = self._has_threads(last)
         exchange = last.exchange_seconds if exchange is None else exchange
-        turn = turn_for(exchange if each < _SIZING_SECONDS else 0.0)
         calibration = Calibration(
             target=self.target.name,
             cell=cell,
@@ -133,9 +128,14 @@ class Trial:
             warm_up_seconds=life.warm_up_seconds,
             stall_period=life.stall_period,
             has_threads=has_threads,
-            turn_seconds=max(turn, _LONG_TURN) if has_threads or life.stall_period else turn,
+            turn_seconds=_turn_seconds(each, exchange, has_threads or bool(life.stall_period)),
         )
         return TrialResult(calibration, notices)
+
+    def _has_threads(self, totals: SideTotals) -> bool:
+        share = totals.other_threads_share
+        is_split = not self.program.is_ours and (share is None or share > _LEAST_THREADS_SHARE)
+        return is_split or self.cell.callers > 1
 
     def _side(self, count: int, turns: int, launcher: Launcher | None = None) -> Side:
         words = self.program.words(self.platform, self.cell, self.config.seed)
@@ -154,7 +154,7 @@ class Trial:
         turns = max(2, round(_SIZING_SECONDS / (count * each)))
         side = replace(self._side(count, turns), warm_up_seconds=warm_up)
         side = side if self.cell.traits.is_random else with_lead_in(side, each)
-        pin = self.config.pin and self.program.is_proven and self.cell.callers == 1
+        pin = self.config.pin and self.program.is_ours and self.cell.callers == 1
         seconds = warm_up + turns * count * each
         (totals,) = yield Request(self.launcher, [side], pin, seconds, is_watch)
         return totals
@@ -193,6 +193,14 @@ class Trial:
             "line took"
         )
 
+    def _prove_refusal(self) -> Generator[Request, list[SideTotals], None]:
+        if words := self.program.words_to_refuse(self.platform, self.cell):
+            command = self.launcher.command(self.target, words)
+            side = replace(self._side(self.support.check_count, 1), command=command)
+            (refusal,) = yield Request(self.launcher, [side], False, 0.0)
+            if as_number(refusal.result or ""):
+                raise WrongResultError("it accepts a signature with one bit changed")
+
     def _watch(
         self, each: float, seconds: float
     ) -> Generator[Request, list[SideTotals], tuple[SideTotals, float, Lifetime]]:
@@ -202,8 +210,7 @@ class Trial:
             last = yield from self._take(each, least + seconds, is_watch=True)
             times = (nanoseconds / 1e9 for nanoseconds in last.warm_up_nanoseconds)
             stretches = list(map(Stretch, last.warm_up_turns, times))
-            # A driver keeps almost nothing on its heap, so its rare stalls are the machine's.
-            life = read_lifetime(stretches, least, finds, may_pause=not self.program.is_proven)
+            life = read_lifetime(stretches, least, finds, may_pause=not self.program.is_ours)
             each = life.turn_seconds / count or each
             if life.is_clear or (seconds := _LONGER_WATCH * seconds) > _LONGEST_WATCH:
                 return last, each, life

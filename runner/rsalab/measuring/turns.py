@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from rsalab.measuring.families import Family
 from rsalab.measuring.harness import (
     LONGEST_TURN,
     SHORTEST_TURN,
@@ -25,6 +24,7 @@ from rsalab.measuring.sides import Draw, Series, Sides, by_our_clock, hung_after
 from rsalab.programs.base import ProgramError, WrongResultError, failure_text
 from rsalab.programs.reference import COUNTS_A_SECOND, reference_commands
 from rsalab.targets.base import Job, JobResult
+from rsalab_analysis.grouping import grouped
 from rsalab_analysis.runs.cell import Cell
 from rsalab_analysis.runs.run import KernelTurns
 from rsalab_analysis.runs.sample_log import Slot
@@ -32,8 +32,11 @@ from rsalab_analysis.runs.sample_log import Slot
 # A steady program's longer step is cut into slices. Another might sleep on while it is suspended.
 _SLICED_FROM = 0.01
 _SHORTEST_SLICE = 0.004
+# What recurs every few milliseconds, such as a timer's tick, meets turns of this length evenly.
+_EVEN_TURN, _FEWEST_EVEN_TURNS = 0.005, 20
 _MOST_IN_CACHE = 2
 _LEAST_STEPS_A_TURN = 4  # where one more is spent on its lead-in
+_ALL_ON_CPU = 0.99
 _KERNEL_SHARE = 0.3  # of a turn
 _TURNS_OF_REFERENCE_ALONE = 50
 # A core changes its clock for up to a millisecond when AVX-512 code starts or stops. Totals
@@ -54,7 +57,7 @@ class Turns:
         for group in list(self._groups(launcher, list(self._sides.plan.supported))):
             quick = [it for it in group if not (self._is_sliced(it) or it.cell.traits.is_random)]
             if any(
-                (target.name, cell) in new and not self._sides.plan.serving(cell).is_proven
+                (target.name, cell) in new and not self._sides.plan.serving(cell).is_ours
                 for target, cell in quick
             ):
                 lengthen_turns(self._sides, launcher, quick)
@@ -96,13 +99,22 @@ class Turns:
     def _is_sliced(self, series: Series) -> bool:
         return self._is_steady(series) and self._sides.step_seconds(series) > _SLICED_FROM
 
+    def _has_stalled(self, series: Series, number: int) -> bool:
+        """In a round before that one."""
+        earlier = (
+            self._record.turns_taken(series.target.name, series.cell, n) for n in range(number)
+        )
+        return any(
+            it.lost_seconds or (it.cpu_seconds or 0) < _ALL_ON_CPU * (it.total_seconds or 0)
+            for it in earlier
+            if it
+        )
+
     def _groups(self, launcher: Launcher, cells: Sequence[Cell]) -> Iterator[_Group]:
-        alike: dict[Family, list[Series]] = {}
-        for cell in sorted(cells):
-            for series in (Series(target, cell) for target in launcher.targets):
-                if self._record.can_measure(series.target.name, cell) and self.takes_turns(series):
-                    alike.setdefault(self._sides.families[cell], []).append(series)
-        for group in alike.values():
+        every = (Series(target, cell) for cell in sorted(cells) for target in launcher.targets)
+        able = (it for it in every if self._record.can_measure(it.target.name, it.cell))
+        taking = filter(self.takes_turns, able)
+        for group in grouped(taking, lambda it: self._sides.families[it.cell]).values():
             # The cores warm them up in this order, so the longest begin first.
             group.sort(key=lambda it: -round(self._sides.calibration(it).warm_up_seconds))
             most = most_in_one_job([self._sides.side(launcher, it, 0, 1, 1, 0) for it in group])
@@ -123,9 +135,12 @@ class Turns:
         # Equally long turns, since beside a busy neighbour a short one is interrupted less.
         step = max((sides.step_seconds(it) for it in group if not self._is_sliced(it)), default=0)
         # Two steady programs stay in the caches together.
-        leads_in = len(group) > _MOST_IN_CACHE or not all(map(self._is_steady, group))
+        is_steady = all(map(self._is_steady, group))
+        leads_in = len(group) > _MOST_IN_CACHE or not is_steady
         turn = max(
             step,
+            # Against the reference, each turn is a figure of its own, so many are better.
+            min(_EVEN_TURN, config.turn_seconds / _FEWEST_EVEN_TURNS) * (not config.reference),
             min(_LEAST_STEPS_A_TURN * step, LONGEST_TURN) * leads_in,
             _SHORTEST_SLICE * any(map(self._is_sliced, group)),
             *(sides.calibration(series).turn_seconds for series in group),
@@ -134,6 +149,8 @@ class Turns:
         period = max(sides.calibration(series).stall_period for series in group)
         seconds = max(config.turn_seconds, period / max(1, len(group) - 1))
         draw, planned = Draw.of(config.seed, number, sides.families[group[0].cell], "turns"), []
+        if is_steady and number and not any(self._has_stalled(it, number) for it in group):
+            draw = Draw(length=1.0, phase=0.0)
         for series in group:
             side = sides.side_in_turns(launcher, series, number, turn, seconds, draw)
             each = sides.shared_seconds[series.cell][series.target.name]
@@ -141,7 +158,7 @@ class Turns:
             is_sliced = any(self._is_sliced(it) for it in group if it.cell == series.cell)
             cycles = side.turns * (max(1.0, side.count * each / turn) if is_sliced else 1)
             if leads_in and not (is_sliced or series.cell.traits.is_random):
-                side = with_lead_in(side, each)
+                side = with_lead_in(side, each, is_steady)
             planned.append((replace(side, slice_seconds=turn * is_sliced), cycles))
         turns = max(1, round(draw.length * config.turn_seconds / turn))
         planned += [(side, turns) for side in self._kernels(launcher, turn, turns).values()]

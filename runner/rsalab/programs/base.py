@@ -139,7 +139,9 @@ class ServingProgram(Program):
 
     # Known to work on one thread, in little memory, with no compiler or collector of its own.
     is_steady = True
-    is_proven = True  # by our own tests, to obey its count and to tell the time
+    # rsabench or a driver. Our tests show that it obeys its count, tells the time, works on one
+    # thread for each caller, and keeps too little on its heap to pause.
+    is_ours = True
     least_warm_up = 0.0  # seconds
     # Of a program that is not steady:
     finds_warm_up = True  # or else the least is all that it gets

@@ -23,7 +23,7 @@ _PYTHONS = ("python3", "python")
 
 
 class OwnProgram(ProtocolProgram):
-    is_steady = is_proven = False
+    is_steady = is_ours = False
 
     def __init__(self, name: str, spec: CommandSpec, config: Config) -> None:
         super().__init__(name, config)

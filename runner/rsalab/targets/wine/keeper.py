@@ -6,16 +6,24 @@ import subprocess
 from rsalab.errors import TargetError
 from rsalab.targets.wine.prefix import wine_command, wineserver
 
-_EXIT_SECONDS = 6
+_PATIENCE_SECONDS = 6
 
 
 class WineKeeper:
     """The shell ends when its input closes, so even a killed rsalab leaves no Wine behind."""
 
     def __init__(self, environment: dict[str, str]) -> None:
-        self._environment = environment
-        # The server then leaves with its last program, not 3 s later. It may be up already.
-        self._call_server("--persistent=0")
+        # The server then leaves a second after its last program, not four. It may be up already.
+        quiet = subprocess.DEVNULL
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            subprocess.run(
+                [wineserver(), "--persistent=0"],
+                env=environment,
+                stdin=quiet,
+                stdout=quiet,
+                stderr=quiet,
+                timeout=_PATIENCE_SECONDS,
+            )
         self._shell = subprocess.Popen(
             [*wine_command(), "cmd"],
             env=environment,
@@ -35,19 +43,6 @@ class WineKeeper:
 
     def close(self) -> None:
         try:
-            self._shell.communicate(timeout=_EXIT_SECONDS)
+            self._shell.communicate(timeout=_PATIENCE_SECONDS)
         except subprocess.TimeoutExpired:
             self._shell.kill()
-        self._call_server("--wait")
-
-    def _call_server(self, option: str) -> None:
-        quiet = subprocess.DEVNULL
-        with contextlib.suppress(subprocess.TimeoutExpired):  # another run may be using it
-            subprocess.run(
-                [wineserver(), option],
-                env=self._environment,
-                stdin=quiet,
-                stdout=quiet,
-                stderr=quiet,
-                timeout=_EXIT_SECONDS,
-            )
