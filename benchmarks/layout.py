@@ -19,7 +19,7 @@ from rsalab.programs.local_rsabench import LocalRsabench
 from rsalab.targets.local import LocalTarget
 from rsalab.targets.wine.target import WineTarget
 from rsalab.tools.build import build_rsabench
-from rsalab.tools.stage import copy_anew
+from rsalab.tools.copies import Copier
 
 from .peers.ratios import Row
 from .turns import Subject, take_turns
@@ -45,7 +45,7 @@ def build_shifted(platform: Platform, layout: int, folder: Path) -> Path:
     (workload / "main.c").write_text(main + _ENTRY.format(*chance.sample(range(1, 4000), 2)))
     with patch("rsalab.tools.build.shipped", return_value=workload):
         program = Path(shutil.copy2(build_rsabench(platform), workload))
-    copy_anew(program)
+    Copier(folder).copy_anew(program)
     return program
 
 

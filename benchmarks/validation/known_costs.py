@@ -3,8 +3,8 @@
 Each kind of program has its own runs, with `rounds: auto` and a short budget. The default is an
 hour, so if too few are decided, a program gets its undecided runs again, by itself and for longer,
 until enough are. A size stands for a kind of work, so that each has turns of its own. Each program
-has two settings, which the runs take by turns. All else is the default, except that programs with no
-runtime and no pauses are not watched, which can only tell less.
+has two settings, which the runs take by turns. All else is the default, except that programs with
+no runtime and no pauses are not watched, which can only tell less.
 """
 
 import shlex

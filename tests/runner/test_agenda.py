@@ -1,13 +1,10 @@
 """What a run spends its rounds on. The jobs are real, but their clocks are scripted."""
 
-import hashlib
 import json
-import os
 import random
 import sys
 import threading
 from collections import Counter
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,6 +20,8 @@ from rsalab.measuring.record import RunRecord
 from rsalab.measuring.sides import Draw, Sides
 from rsalab.planning.cells import make_plan
 from rsalab.targets.local import LocalTarget
+from rsalab.tools import copies
+from rsalab_analysis.files import file_sha256
 from rsalab_analysis.runs.folder import read_manifest, write_manifest
 from running import SMALL, measure, samples, selection, slots, write_config
 from synthetic import make_run
@@ -120,22 +119,28 @@ def test_five_rounds_take_about_their_planned_time_and_meet_every_phase(seed):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux gets new copies")
 def test_each_round_times_a_new_copy_of_the_same_program(tmp_path):
-    copies = []
+    seen = []
 
     class Looking(LocalTarget):
         def measure(self, jobs):
-            if any(map(is_round_of_turns, jobs)):
-                program = Path(self.command_here(jobs[0].argv).words[0])
-                copies.append(held.enter_context(program.open("rb")))  # or its inode may be reused
+            for job in filter(is_round_of_turns, jobs):
+                program = Path(self.command_here(job.argv).words[0])
+                seen.append((program.stat().st_ino, file_sha256(program)))
             return super().measure(jobs)
 
-    chosen = selection(tmp_path, matrix=SMALL["matrix"] | {"operations": ["sign"]})
+    chosen = selection(tmp_path, matrix=SMALL["matrix"] | {"operations": ["sign"]}, rounds=6)
     chosen.targets[0] = Looking("a")
-    with ExitStack() as held:
-        run = start_run(chosen, tmp_path / "run")
-        assert len({os.fstat(it.fileno()).st_ino for it in copies}) == 3
-        hashes = {hashlib.file_digest(it, "sha256").hexdigest() for it in copies}
-    assert hashes == {read_manifest(run).targets["a"].hashes["rsabench"]}
+    hashes = read_manifest(start_run(chosen, tmp_path / "run")).targets["a"].hashes
+    assert len(set(seen)) == 6 and {it for _, it in seen} == {hashes["rsabench"]}
+
+
+def test_old_copies_are_kept_up_to_a_size(tmp_path, monkeypatch):
+    monkeypatch.setattr(copies, "_MOST_KEPT_BYTES", 30)
+    program, copier = tmp_path / "program", copies.Copier(tmp_path / "old")
+    program.write_text("0123456789")
+    for _ in range(5):
+        copier.copy_anew(program)
+    assert program.read_text() == "0123456789" and len(list((tmp_path / "old").iterdir())) == 3
 
 
 def test_a_question_that_cannot_be_settled_ends_with_the_time(tmp_path):

@@ -103,8 +103,8 @@ class Fleet:
     def copy_programs_anew(self, targets: Sequence[Target]) -> None:
         """On Linux alone, since other systems scan a new program while it would be timed."""
         stages = (self._stage_of[target.name] for target in targets if target.runs_here)
-        for stage in {it.folder: it for it in stages}.values() if sys.platform == "linux" else ():
-            stage.copy_programs_anew()
+        for program in {it for stage in stages for it in stage.timed if sys.platform == "linux"}:
+            self._stages.copier.copy_anew(program)
 
     def results(self, target: Target, jobs: Sequence[Job]) -> Iterator[JobResult]:
         """A result for each job, in order, or fewer if the target had to be set aside."""

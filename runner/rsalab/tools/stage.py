@@ -11,39 +11,19 @@ from pathlib import Path
 from rsalab.config.model import Config
 from rsalab.errors import InputError
 from rsalab.platforms import Platform
+from rsalab.tools.copies import Copier
 from rsalab.tools.hyperfine import check_hyperfine, hyperfine_binary
 from rsalab_analysis.files import file_sha256
 
 # Puts a program's files in a stage, and gives those whose hashes a run records, by name.
 Filler = Callable[[Platform, Path], Mapping[str, Path]]
 
-_LARGEST_COPIED_BYTES = 16 << 20
-
 
 @dataclass(frozen=True)
 class Stage:
     folder: Path
-    programs: dict[str, Path]  # by name, as is the next
     hashes: dict[str, str]
-
-    def copy_programs_anew(self) -> None:
-        """With the users' files at its top, which are not among its `programs`."""
-        for program in {*self.programs.values(), *self.folder.iterdir()}:
-            if program.is_file() and program.stat().st_size <= _LARGEST_COPIED_BYTES:
-                copy_anew(program)
-
-
-def copy_anew(program: Path) -> None:
-    """Moves its code to other pages of memory.
-
-    All its processes share those pages. On Zen 5, about one copy in a hundred is 3% to
-    50% slower at a given operation. Pages that are written in one call do best.
-    """
-    copy = program.with_name(f"{program.name}.new")
-    copy.write_bytes(program.read_bytes())
-    shutil.copymode(program, copy)
-    program.unlink()  # ext4 writes a file to disk at once if it replaces another
-    copy.rename(program)
+    timed: set[Path]  # the programs that have a hash, and the users' files at its top
 
 
 def own_tool(config: Config, tool: str, platform: Platform, inside: str = "") -> Path | None:
@@ -82,6 +62,7 @@ class Stages:
         self._root, self._config, self._keys, self._fillers = root, config, keys, fillers
         self._made: dict[tuple[Platform, bool], Stage] = {}
         self._lock = threading.Lock()
+        self.copier = Copier(root / "old-copies")
 
     def stage(self, platform: Platform, from_source: bool) -> Stage:
         with self._lock:
@@ -104,7 +85,9 @@ class Stages:
         link(hyperfine, programs["hyperfine"])
         for library in hyperfine.parent.glob("*.dll"):
             link(library, folder / library.name)
+        of_the_timer = set(folder.iterdir())
         for fill in self._fillers:
             programs |= fill(platform, folder)
         hashes = {name: file_sha256(path) for name, path in programs.items()}
-        return Stage(folder, programs, hashes)
+        files = {*programs.values(), *filter(Path.is_file, folder.iterdir())}
+        return Stage(folder, hashes, files - of_the_timer)
