@@ -48,7 +48,8 @@ def _design(runs: Sequence[RunResults]) -> Iterator[str]:
     if any((it.run.samples["method"] == "turns").any() for it in runs):
         yield (
             "Where they could, the sides of a ratio took short turns, in random order. "
-            "The ratio is from those turns, and their throughputs are set as far apart as it says."
+            "The ratio is from those turns, and their throughputs are set as far apart as it says. "
+            "From 10 rounds on, rsabench’s turns without stalls are trimmed by 10% at each end."
         )
     if any(it.programs for it in runs):
         yield "Libraries and users’ programs were timed after a warm-up."
