@@ -143,6 +143,11 @@ def test_old_copies_are_kept_up_to_a_size(tmp_path, monkeypatch):
     assert program.read_text() == "0123456789" and len(list((tmp_path / "old").iterdir())) == 3
 
 
+def test_a_file_that_is_gone_is_not_copied(tmp_path):
+    copies.Copier(tmp_path / "old").copy_anew(tmp_path / "gone")
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_question_that_cannot_be_settled_ends_with_the_time(tmp_path):
     run = scripted_run(tmp_path, [0.5, 2] * 5000, time_budget=1.5)
     manifest, counts = read_manifest(run), rounds_by_operation(run)

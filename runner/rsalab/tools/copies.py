@@ -20,7 +20,8 @@ class Copier:
         self._folder, self._kept, self._kept_bytes = folder, deque[Path](), 0
 
     def copy_anew(self, program: Path) -> None:
-        if (size := program.stat().st_size) > _LARGEST_COPIED_BYTES:
+        # A user's program may have removed a file of its own.
+        if not program.is_file() or (size := program.stat().st_size) > _LARGEST_COPIED_BYTES:
             return
         self._folder.mkdir(exist_ok=True)
         new, old = (self._folder / uuid.uuid4().hex for _ in range(2))
