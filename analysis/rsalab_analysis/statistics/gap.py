@@ -40,8 +40,7 @@ def gap_of(run: Run, pairs: Sequence[Pair]) -> Gap | None:
     is_told = np.nansum(cpu, axis=1) > 0
     is_told &= np.array([cell.threads * cell.callers == 1 for _, cell in grid.series], dtype=bool)
     off_cpu = np.where(is_told[:, None], grid.seconds * (1 - divide(cpu, loop)), np.nan)
-    left_out = grid.turns.seconds[work.rows] - work.seconds  # a neighbour's share
-    stalled = np.maximum(grid.turns.lost_seconds[work.rows] - left_out, 0)
+    stalled = np.maximum(grid.turns.lost_seconds[work.rows] - work.left_out(grid), 0)
     lost = np.where(work.by_turns[:, None, None], stalled, off_cpu[work.rows])
     lost = np.where(work.counts > 0, lost, 0.0)
     shares = divide(lost.sum(axis=2), work.seconds.sum(axis=2))

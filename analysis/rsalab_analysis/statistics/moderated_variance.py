@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import digamma, polygamma
 
+from rsalab_analysis.grouping import grouped
 from rsalab_analysis.statistics.estimate import Estimates, Flags
 
 _FEWEST_ROWS = 4
@@ -26,17 +27,16 @@ def with_moderated_variance(
     A row that one odd round made far noisier than the rest says nothing of them, so they then share
     once more without it.
     """
-    alike: dict[Hashable, list[int]] = {}
-    for row in np.flatnonzero((found.standard_error > 0) & (found.degrees_of_freedom > 0)).tolist():
-        alike.setdefault(kinds[row], []).append(row)
+    known = np.flatnonzero((found.standard_error > 0) & (found.degrees_of_freedom > 0)).tolist()
     error, freedom = found.standard_error.copy(), found.degrees_of_freedom.copy()
     variances = error**2 * found.rounds
-    groups = [np.array(rows) for rows in alike.values()]
-    if has_odd_round is not None:
-        is_noisy = [variances[rows] > _FAR_NOISIER * np.median(variances[rows]) for rows in groups]
-        groups += [
-            it[~(noisy & has_odd_round[it])] for it, noisy in zip(groups, is_noisy, strict=True)
-        ]
+    groups = []
+    for rows in map(np.array, grouped(known, kinds.__getitem__).values()):
+        groups.append(rows)
+        if has_odd_round is not None:
+            is_noisy = variances[rows] > _FAR_NOISIER * np.median(variances[rows])
+            if (is_odd := is_noisy & has_odd_round[rows]).any():
+                groups.append(rows[~is_odd])
     for rows in (rows for rows in groups if len(rows) >= _FEWEST_ROWS):
         own, variance = found.degrees_of_freedom[rows], variances[rows]
         logs = np.log(variance) - digamma(own / 2) + np.log(own / 2)

@@ -59,6 +59,10 @@ class Paired(NamedTuple):
     def has_import(self, grid: Grid) -> Flags:
         return np.asarray(grid.imported[self.rows].any(axis=1))
 
+    def left_out(self, grid: Grid) -> Floats:
+        """Of the turns that are used: the seconds that were put down to a neighbour."""
+        return np.asarray(grid.turns.seconds[self.rows] - self.seconds)
+
 
 def rows_of(grid: Grid, pairs: Sequence[Pair]) -> Integers:
     rows = [(grid.row_of[first], grid.row_of[second]) for first, second in pairs]
@@ -125,8 +129,7 @@ def _neighbours_share(
 def _differ_by_luck_alone(grid: Grid, work: Paired) -> Flags:
     """Pairs whose odd rounds come from where their code lay in memory, and from no stall."""
     turns, rows = grid.turns, work.rows
-    left_out = turns.seconds[rows] - work.seconds
-    stalls = np.fmax(turns.lost_seconds[rows], turns.waited_seconds[rows]) - left_out
+    stalls = np.fmax(turns.lost_seconds[rows], turns.waited_seconds[rows]) - work.left_out(grid)
     stalled = np.where(work.counts > 0, np.maximum(stalls, 0), 0).sum(axis=2)
     is_calm = (stalled <= _NO_STALL_SHARE * work.seconds.sum(axis=2)) & grid.is_rsabench[rows]
     same_keys = np.array([grid.series[a][1] == grid.series[b][1] for a, b in rows], dtype=bool)

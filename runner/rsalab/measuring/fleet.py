@@ -102,8 +102,10 @@ class Fleet:
 
     def copy_programs_anew(self, targets: Sequence[Target]) -> None:
         """On Linux alone, since other systems scan a new program while it would be timed."""
+        if sys.platform != "linux":
+            return
         stages = (self._stage_of[target.name] for target in targets if target.runs_here)
-        for program in {it for stage in stages for it in stage.timed if sys.platform == "linux"}:
+        for program in {it for stage in stages for it in stage.timed}:
             self._stages.copier.copy_anew(program)
 
     def results(self, target: Target, jobs: Sequence[Job]) -> Iterator[JobResult]:
